@@ -1,0 +1,29 @@
+"""The one family of errors that sayagain raises. Every message says how to fix the fault."""
+
+
+class SayAgainError(Exception):
+    """Base of every error caused by a user's input or machine."""
+
+
+class AudioError(SayAgainError, ValueError):
+    """Audio that cannot be read or used. `code` is the stable name of the cause."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class GrammarError(SayAgainError, ValueError):
+    """A faulty grammar. The message starts with `file:line:` where the place is known."""
+
+
+class ModelError(SayAgainError, RuntimeError):
+    """A network that cannot be fetched, converted or used with the grammar."""
+
+
+class OptionError(SayAgainError, ValueError):
+    """An argument outside its allowed values."""
