@@ -1,0 +1,1 @@
+"""Audio in: clips, files and resampling."""

@@ -1,0 +1,95 @@
+"""Reads recordings with PyAV. The format is told from the content, never from the name."""
+
+import io
+import os
+from collections.abc import Iterator
+from typing import BinaryIO, cast
+
+import av
+import numpy as np
+
+from sayagain.arrays import Floats
+from sayagain.audio.clip import Clip, as_floats
+from sayagain.audio.resample import MAX_CHANNELS, Resampler, check_length
+from sayagain.errors import AudioError
+
+MAX_BYTES = 512 * 2**20
+
+_OPTIONS = {
+    # Only formats that hold their own sound: a playlist could open other files, or the network.
+    "format_whitelist": "wav,w64,flac,mp3,ogg,mov,matroska,aac,aiff,au,caf,amr,asf",
+    # Or FFmpeg searches 16-bit WAV for hidden surround streams, at a third of a word's cost.
+    "max_probe_packets": "1",
+}
+_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
+
+AudioFile = str | os.PathLike[str] | bytes | BinaryIO
+"""A path, the bytes of a file, or a file opened for reading bytes."""
+
+
+def read_audio(source: AudioFile) -> Clip:
+    """Decode a whole recording. Raises `AudioError`, with a stable `code`, if it cannot."""
+    data = _read_bytes(source)
+    if not data:
+        raise AudioError("empty", "the file is empty")
+    if len(data) > MAX_BYTES:
+        raise AudioError("unsupported", f"the file is larger than {MAX_BYTES >> 20} MB")
+    if data.startswith(b"RIFX"):
+        raise AudioError("unsupported", "big-endian WAV (RIFX) is not supported; save it as WAV")
+    resampler, duration_s = None, 0.0
+    try:
+        for piece, rate_hz in _decode(data):
+            resampler = resampler or Resampler(rate_hz)
+            duration_s += piece.shape[1] / rate_hz
+            check_length(duration_s)
+            resampler.add(piece)
+    except av.FFmpegError as error:
+        kind = "damaged" if resampler else "not audio in a known format, or is damaged"
+        raise AudioError("unreadable", f"the file is {kind} ({error.strerror})") from error
+    if resampler is None:
+        raise AudioError("empty", "the file has no samples")
+    return Clip(resampler.finish())
+
+
+def _read_bytes(source: AudioFile) -> bytes:
+    try:
+        if isinstance(source, bytes):
+            return source
+        if isinstance(source, str | os.PathLike):
+            with open(source, "rb") as file:
+                return _read_bytes(file)
+        pieces: list[bytes] = []
+        size = 0
+        while size <= MAX_BYTES and (piece := source.read(2**18)):
+            pieces.append(piece)
+            size += len(piece)
+        return b"".join(pieces)
+    except OSError as error:
+        code = "not_found" if isinstance(error, FileNotFoundError) else "unreadable"
+        raise AudioError(code, f"cannot read the file: {error.strerror or error}") from error
+
+
+def _decode(data: bytes) -> Iterator[tuple[Floats, int]]:
+    """Each frame as (channels, samples), with its rate."""
+    with av.open(io.BytesIO(data), "r", options=_OPTIONS, metadata_errors="ignore") as container:
+        if not container.streams.audio:
+            raise AudioError("unreadable", "the file has no audio track")
+        form = None
+        for frame in container.decode(audio=0):
+            channels = frame.layout.nb_channels
+            form = form or (channels, frame.sample_rate)
+            if form != (channels, frame.sample_rate):
+                raise AudioError("unsupported", "the rate or channel count changes in mid-file")
+            if channels > MAX_CHANNELS:
+                raise AudioError("unsupported", f"the file has more than {MAX_CHANNELS} channels")
+            if frame.samples:
+                yield as_floats(_samples(frame, channels)), frame.sample_rate
+
+
+def _samples(frame: av.AudioFrame, channels: int) -> np.ndarray:
+    if frame.format.is_planar and channels > 1:
+        # PyAV cannot list the planes of eight or more channels, so interleave them first.
+        (frame,) = av.AudioResampler(frame.format.packed).resample(frame)
+    kind = _SAMPLE_TYPES[frame.format.packed.name]
+    plane = cast(bytes, frame.planes[0])
+    return np.frombuffer(plane, kind, frame.samples * channels).reshape(-1, channels).T
