@@ -1,0 +1,103 @@
+"""Home Assistant's template syntax, parsed by `hassil`, as expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+import hassil
+from hassil.parser import ParseError
+
+from sayagain.grammar.model import Choice, Expression, Permutation, Sequence, Slot, Text
+from sayagain.grammar.nodes import Node
+
+MAX_LENGTH = 20_000  # characters in one template
+MAX_NESTING = 50  # brackets, rules and lists inside each other
+MAX_PERMUTED = 12
+
+_SYNTAX = re.compile(r"[()\[\]{}<>|;\\]")
+_CLOSERS: Mapping[str, str] = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+class Names(Protocol):
+    """Resolves a template's references. Each returns its result and how deeply that nests."""
+
+    def rule(self, name: str, user: Node) -> tuple[Expression, int]: ...
+
+    def source(self, name: str, user: Node) -> tuple[str, int]: ...
+
+
+def parse_template(node: Node, what: str, names: Names) -> tuple[Expression, int]:
+    """The expression in `node`, and how deeply it nests."""
+    text = node.text(what).strip()
+    if not _SYNTAX.search(text):
+        return Text(text), 0
+    _check_brackets(text, node)
+    try:
+        parsed = hassil.parse_sentence(" ".join(text.split())).expression
+    except (ParseError, AssertionError) as error:
+        raise node.fault(
+            f"cannot read the template '{text}'; leave no brackets empty, and give | and ; "
+            "their own parentheses"
+        ) from error
+    return _convert(parsed, node, names)
+
+
+def too_deep(node: Node) -> Exception:
+    return node.fault(f"brackets, rules and lists nest more than {MAX_NESTING} deep; flatten them")
+
+
+def _check_brackets(text: str, node: Node) -> None:
+    if len(text) > MAX_LENGTH:
+        raise node.fault(f"a template is over {MAX_LENGTH:,} characters; move choices to a list")
+    opened: list[str] = []
+    for char in _SYNTAX.findall(re.sub(r"\\.", "", text)):
+        if char in _CLOSERS:
+            opened.append(char)
+            if len(opened) > MAX_NESTING:
+                raise too_deep(node)
+        elif char in _CLOSERS.values() and (not opened or _CLOSERS[opened.pop()] != char):
+            raise node.fault(f"'{char}' closes nothing in '{text}'; match or remove it")
+    if opened:
+        raise node.fault(
+            f"'{opened[-1]}' is never closed in '{text}'; add '{_CLOSERS[opened[-1]]}'"
+        )
+
+
+def _convert(parsed: hassil.Expression, node: Node, names: Names) -> tuple[Expression, int]:
+    if isinstance(parsed, hassil.TextChunk):
+        return Text(parsed.original_text), 0
+    if isinstance(parsed, hassil.RuleReference):
+        return names.rule(parsed.rule_name.strip(), node)
+    if isinstance(parsed, hassil.ListReference):
+        source, depth = names.source(parsed.list_name.strip(), node)
+        return Slot(source, None if parsed.is_capture else parsed.slot_name.strip()), depth + 1
+    group = parsed.items if isinstance(parsed, hassil.Group) else []
+    converted = [_convert(item, node, names) for item in group]
+    items = tuple(item for item, _ in converted)
+    depth = max((depth for _, depth in converted), default=0)
+    if isinstance(parsed, hassil.Alternative):
+        expression: Expression = Choice(items)
+    elif isinstance(parsed, hassil.Permutation):
+        if len(items) > MAX_PERMUTED:
+            raise node.fault(f"a permutation has more than {MAX_PERMUTED} parts; split it")
+        expression = Permutation(items)
+    elif len(items := _join_texts(items)) == 1:
+        return items[0], depth
+    else:
+        expression = Sequence(items)
+    if depth >= 2 * MAX_NESTING:  # each bracket may hold a choice of sequences
+        raise too_deep(node)
+    return expression, depth + 1
+
+
+def _join_texts(items: Iterable[Expression]) -> tuple[Expression, ...]:
+    """Make one text of neighbouring words, so that "twenty five" can be written 25."""
+    joined: list[Expression] = []
+    for item in items:
+        if isinstance(item, Text) and joined and isinstance(joined[-1], Text):
+            joined[-1] = Text(joined[-1].text + item.text)
+        else:
+            joined.append(item)
+    return tuple(joined)

@@ -1,0 +1,200 @@
+"""The ways in which a network may write a grammar's words: seven or 7, okay or OK."""
+
+import re
+import unicodedata
+from functools import cache, cached_property
+
+from hassil.numbers import get_rbnf_engine
+from unicode_rbnf.engine import RbnfEngine, RbnfError
+
+from sayagain.grammar.terms import BREAK, SOFT_BREAK
+
+# Written forms of one spoken English word. Homophones are left out: they are different words.
+_SAME = [
+    ("ok", "okay"),
+    ("percent", "%"),
+    ("degrees", "°"),
+    ("and", "&"),
+    ("plus", "+"),
+    ("mister", "mr"),
+    ("missus", "mrs"),
+    ("doctor", "dr"),
+    ("versus", "vs"),
+    ("grey", "gray"),
+    ("centre", "center"),
+    ("colour", "color"),
+    ("metre", "meter"),
+    ("metres", "meters"),
+    ("litre", "liter"),
+    ("litres", "liters"),
+    ("favourite", "favorite"),
+]
+# Forms that the network may write for a word, though in a grammar they would not mean it.
+_SHORT = {
+    "ounce": ("oz",),
+    "ounces": ("oz",),
+    "feet": ("ft",),
+    "degree": ("°",),
+    "kilometers": ("km",),
+    "kilometres": ("km",),
+    "kilograms": ("kg",),
+    "megahertz": ("mhz",),
+    "kilohertz": ("khz",),
+    "point": (".",),
+    "niner": ("9", "9er"),
+}
+_ENGLISH = {word: group for group in _SAME for word in group} | {
+    word: (word, *forms) for word, forms in _SHORT.items()
+}
+_SIGNS = "%°&+"
+_NUMERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_WORD = re.compile(rf"{_NUMERAL.pattern}(?:(?:st|nd|rd|th)\b)?|[{_SIGNS}]|[^ .0-9{_SIGNS}]+")
+_LOST_ED = re.compile(r"(?<=[a-zA-Z][^\Waeioudt])ed(?= [^\Waeiou\d])")
+_LONGEST_NUMBER_PHRASE = 6  # words
+MAX_NUMBER = 10**12 - 1
+
+
+def plain(text: str) -> str:
+    """Lower case, with apostrophes gone and other punctuation as single spaces."""
+    if text.isascii() and text.isalpha():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = re.sub(r"['\u2019\u00ad\u0307]|(?<=\d),(?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<!\d)\.|\.(?!\d)", " ", text)
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in _SIGNS + "." else " " for c in text)
+    return re.sub(" +", BREAK, "".join(kept))
+
+
+class Words:
+    """One language's number words and other spellings."""
+
+    def __init__(self, language: str) -> None:
+        self.english = language.lower().replace("_", "-").partition("-")[0] == "en"
+        self._rules: RbnfEngine | None
+        try:
+            self._rules = get_rbnf_engine("en" if self.english else language)
+        except ValueError:
+            self._rules = None
+        self.number = cache(self._number)
+
+    def _number(self, value: float) -> tuple[str, ...]:
+        """The words for a number, the usual form first; figures where we know no words."""
+        if self._rules is None:
+            return (str(value),)
+        try:
+            said = self._rules.format_number(value, ruleset_names=self._rulesets)
+        except (RbnfError, ValueError):
+            return (str(value),)
+        forms = (said.text, *said.text_by_ruleset.values())
+        return tuple(dict.fromkeys(form.replace("-", " ").replace("\u00ad", "") for form in forms))
+
+    @property
+    def _rulesets(self) -> list[str] | None:
+        return ["spellout-cardinal"] if self.english else None
+
+    def say(self, value: int) -> str:
+        """The usual words for a number. Not cached, since a range may hold billions."""
+        return self._number(value)[0]
+
+    def digit(self, value: int) -> tuple[str, ...]:
+        """The words for a digit that is said among others."""
+        extra = {0: ("oh",), 9: ("niner",)} if self.english else {}
+        return self.number(value) + extra.get(value, ())
+
+    @cached_property
+    def point(self) -> tuple[str, ...]:
+        if self.english:
+            return ("point", "decimal")
+        return tuple(self.number(2.5)[0].split()[1:-1]) or (".",)
+
+    @cached_property
+    def minus(self) -> tuple[str, ...]:
+        if self.english:
+            return ("minus", "negative")
+        return tuple(self.number(-2)[0].split()[:-1]) or ("-",)
+
+    def slurred(self, text: str) -> list[str]:
+        """What is heard when "-ed" is lost before a consonant: "boxed wine" is "box wine"."""
+        if not self.english or "ed " not in text:
+            return []
+        forms = (_LOST_ED.sub(kept, text) for kept in ("e", ""))
+        return [form for form in forms if form != text]
+
+    def spellings(self, text: str) -> list[tuple[str, ...]]:
+        """Cut `text` into pieces, and give the keys by which each piece may be written."""
+        text = plain(text)
+        if text.isascii() and text.isalpha() and text not in self._figures:
+            return [_ENGLISH.get(text, (text,)) if self.english else (text,)]
+        found = list(_WORD.finditer(text))
+        pieces: list[tuple[str, ...]] = []
+        at = done = 0
+        while at < len(found):
+            count, forms = self._forms([word[0] for word in found[at:][:_LONGEST_NUMBER_PHRASE]])
+            gap = text[done : found[at].start()]
+            if gap and at and self._is_digit(found[at - 1][0]) and self._is_digit(found[at][0]):
+                gap = SOFT_BREAK
+            pieces.append(tuple(gap + form for form in dict.fromkeys(forms)))
+            at += count
+            done = found[at - 1].end()
+        return [*pieces, (text[done:],)] if text[done:] or not pieces else pieces
+
+    def _forms(self, words: list[str]) -> tuple[int, list[str]]:
+        """How many of the first words make one piece, and its spellings."""
+        word = words[0]
+        if _NUMERAL.fullmatch(word):
+            return 1, [word, *self._spoken(word)]
+        for count in range(len(words), 0, -1):
+            if figures := self._figures_of(words[:count]):
+                return count, [BREAK.join(words[:count]), *figures]
+        if not self.english:
+            return 1, [word]
+        bare = unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
+        return 1, [*_ENGLISH.get(word, (word,)), *([bare] if len(bare) == len(word) else [])]
+
+    def _spoken(self, numeral: str) -> list[str]:
+        """The words for figures that a grammar holds: as a number, and digit by digit."""
+        whole, _, fraction = numeral.partition(".")
+        forms = [self._one_by_one(whole, zero) for zero in (*self.digit(0), "0")]
+        if len(whole) <= len(str(MAX_NUMBER)) and str(int(whole)) == whole:
+            forms += [*self.number(int(whole)), f"{int(whole):,}"]
+        tail = f" {self.point[0]} {self._one_by_one(fraction, self.say(0))}" if fraction else ""
+        return [form.lower() + tail.lower() for form in forms]
+
+    def _one_by_one(self, figures: str, zero: str) -> str:
+        if zero == "0":
+            return SOFT_BREAK.join(figures)
+        return BREAK.join(zero if d == "0" else self.number(int(d))[0] for d in figures)
+
+    def _figures_of(self, words: list[str]) -> tuple[str, ...]:
+        """The other way to write these words, if together they are one number or ordinal."""
+        phrase = BREAK.join(words)
+        if phrase in self._figures:
+            return (self._figures[phrase],)
+        if not self.english or not {"hundred", "thousand"}.intersection(words):
+            return ()
+        value = 0
+        for word in words:
+            if word in ("hundred", "thousand"):
+                value += value % 1000 * (99 if word == "hundred" else 999)
+            elif self._figures.get(word, "").isdigit():
+                value += int(self._figures[word])
+        said = self.number(value)[0]
+        return (str(value), f"{value:,}") if said == phrase.replace(" and ", " ") else ()
+
+    def _is_digit(self, word: str) -> bool:
+        return word == "niner" or (len(self._figures.get(word, word)) == 1 and word in self._digits)
+
+    @cached_property
+    def _digits(self) -> set[str]:
+        return {form.lower() for d in range(10) for form in (*self.number(d), str(d))}
+
+    @cached_property
+    def _figures(self) -> dict[str, str]:
+        """Figures for the words of small numbers; English ordinals map both ways."""
+        table = {plain(form): str(n) for n in range(101) for form in self.number(n)}
+        if self.english and self._rules is not None:
+            for n in range(1, 32):
+                word = plain(self._rules.format_number(n, ruleset_names=["spellout-ordinal"]).text)
+                table[word] = f"{n}{word[-2:]}"
+                table[table[word]] = word
+        return table
