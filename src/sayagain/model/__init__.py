@@ -1,0 +1,1 @@
+"""The pretrained Whisper networks: fetch, convert, encode, decode."""

@@ -1,0 +1,119 @@
+"""Converted networks on disk: written once and whole, checked at every load, remade if damaged.
+
+A network is one uncompressed zip file, so a rename publishes it and every part has a checksum.
+"""
+
+import hashlib
+import os
+import re
+import zipfile
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_cache_path
+
+from sayagain.errors import ModelError, OptionError
+from sayagain.model.network import Network
+
+CONVERTER_VERSION = 1
+"""Raise this whenever conversion would write anything different."""
+
+Precision = Literal["int8", "float32"]
+
+_PARTS = ("network.json", "vocabulary.bin", "common.bin", "encoder.onnx", "decoder.onnx")
+_SHORT_NAME = re.compile(r"(?:whisper-)?((?:tiny|base|small|medium|large)[\w.-]*)")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SAYAGAIN_CACHE") or user_cache_path("sayagain")) / "networks"
+
+
+def default_model(language: str) -> str:
+    return "openai/whisper-tiny.en" if language == "en" else "openai/whisper-tiny"
+
+
+def load_network(
+    model: str | os.PathLike[str], *, threads: int = 1, precision: Precision = "int8"
+) -> Network:
+    """A Whisper, by name (`base.en`, `openai/whisper-small`) or from a checkpoint's folder.
+
+    The first use fetches and converts it; later ones read the cache and nothing else.
+    """
+    if threads < 1:
+        raise OptionError(f"threads must be at least 1, not {threads}")
+    if precision not in ("int8", "float32"):
+        raise OptionError(f"precision must be int8 or float32, not {precision}")
+    files = _files(model, precision)
+    return Network(os.fspath(model), files, threads=min(threads, os.cpu_count() or 1))
+
+
+def _files(model: str | os.PathLike[str], precision: Precision) -> dict[str, bytes]:
+    suffix = f".v{CONVERTER_VERSION}.{precision}.zip"
+    name = os.fspath(model)
+    short = _SHORT_NAME.fullmatch(name)
+    local = Path(name).expanduser()
+    is_local = local.is_dir() and (not short or (local / "config.json").exists())
+    if is_local:
+        shelf, revision = cache_folder() / "local", _fingerprint(local)
+    else:
+        name = f"openai/whisper-{short[1]}" if short else name
+        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+            raise ModelError(
+                f"there is no model or folder named '{name}'; try tiny.en, base.en or small.en"
+            )
+        shelf, revision = cache_folder() / name.replace("/", "--"), "*"
+    if files := _read_first(shelf, revision + suffix):
+        return files
+
+    from filelock import FileLock
+
+    from sayagain.model.convert import convert
+    from sayagain.model.hub import fetch
+
+    try:
+        shelf.mkdir(parents=True, exist_ok=True)
+        with FileLock(shelf / "lock"):
+            if files := _read_first(shelf, revision + suffix):  # another process was quicker
+                return files
+            folder = local if is_local else fetch(name)
+            files = convert(folder, quantised=precision == "int8")
+            _write(shelf / ((revision if is_local else folder.name) + suffix), files)
+            return files
+    except OSError as error:
+        raise ModelError(
+            f"cannot store the network in {shelf}: {error.strerror or error}. "
+            "Free some space, or set SAYAGAIN_CACHE to a folder that you can write to"
+        ) from error
+
+
+def _fingerprint(folder: Path) -> str:
+    """Stands for a folder's revision: it changes when any of the checkpoint's files does."""
+    paths = sorted(path for path in folder.iterdir() if path.suffix in (".json", ".safetensors"))
+    facts = [
+        (str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in paths if p.exists()
+    ]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:40]
+
+
+def _read_first(shelf: Path, pattern: str) -> dict[str, bytes] | None:
+    for path in sorted(shelf.glob(pattern)):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return {name: archive.read(name) for name in _PARTS}
+        except (zipfile.BadZipFile, OSError, EOFError, LookupError, ValueError, RuntimeError):
+            continue  # damaged: converting again replaces it
+    return None
+
+
+def _write(path: Path, files: dict[str, bytes]) -> None:
+    partial = path.with_name("partial")  # one name, so a killed writer leaves no more than one
+    try:
+        with partial.open("wb") as file:
+            with zipfile.ZipFile(file, "w") as archive:
+                for name, data in files.items():
+                    archive.writestr(name, data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

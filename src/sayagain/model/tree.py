@@ -1,0 +1,68 @@
+"""Competing transcripts of one clip, as a tree of tokens that the decoder extends."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sayagain.arrays import Floats, Indices
+from sayagain.model.features import ENTRIES
+from sayagain.model.network import Encoding, Network, Past, Prediction
+
+ROOT = -1
+"""The parent of a tree's first token."""
+
+_HIDDEN = np.float32(-1e9)
+
+
+class TokenTree:
+    """Nodes are numbered as they are added. A shared beginning is computed and stored once."""
+
+    def __init__(self, network: Network, encoding: Encoding, past: Past | None = None) -> None:
+        self._network = network
+        self._encoding = encoding
+        self.past = past or network.no_past
+        self._primed: int = next(iter(self.past.values())).shape[1]
+        self._masks: dict[int, Floats] = {ROOT: np.zeros(self._primed, np.float32)}
+        self._positions = {ROOT: self._primed - 1}
+        self.attention: list[Floats] = []
+        """For each node, how much it heeded each 20 ms of audio to predict the next token."""
+
+    def __len__(self) -> int:
+        return len(self.attention)
+
+    def has_room(self, node: int) -> bool:
+        """Whether the network has positions for two more tokens after a node."""
+        return self._positions[node] + 2 < self._network.max_tokens
+
+    def append(self, tokens: Sequence[int], wanted: Sequence[Indices]) -> list[Prediction]:
+        """`grow` a chain from the root."""
+        parents = [ROOT, *range(len(self), len(self) + len(tokens) - 1)]
+        return self.grow(tokens, parents, wanted)
+
+    def grow(
+        self, tokens: Sequence[int], parents: Sequence[int], wanted: Sequence[Indices]
+    ) -> list[Prediction]:
+        """Add nodes, and predict the `wanted` tokens after each of the last `len(wanted)`.
+
+        A parent may be one of the new nodes.
+        """
+        first = len(self)
+        mask = np.full((len(tokens), self._primed + first + len(tokens)), _HIDDEN)
+        for node, (row, parent) in enumerate(zip(mask, parents, strict=True), first):
+            inherited = self._masks[parent]
+            row[: len(inherited)] = inherited
+            row[self._primed + node] = 0
+            self._masks[node] = row
+            self._positions[node] = self._positions[parent] + 1
+        positions = [self._positions[first + i] for i in range(len(tokens))]
+        feed: dict[str, np.ndarray] = {
+            "tokens": np.array(tokens, np.int64),
+            "positions": np.array(positions, np.int64),
+            "rows": np.arange(len(tokens) - len(wanted), len(tokens), dtype=np.int64),
+            "mask": mask,
+            **self.past,
+            **self._encoding,
+        }
+        predictions, attention, self.past = self._network.decode(feed, wanted)
+        self.attention.extend(attention[:, ENTRIES:])
+        return predictions
