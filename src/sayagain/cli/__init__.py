@@ -1,0 +1,32 @@
+"""The `sayagain` command: thin commands over the library, which they import only when run."""
+
+import os
+from typing import Any
+
+import click
+
+from sayagain.cli.examples import examples
+from sayagain.cli.recognize import recognize
+from sayagain.errors import OptionError, SayAgainError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # NumPy's BLAS starts a spinning thread for each core on import, and we give it no work.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        try:
+            return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(str(error)) from error
+        except SayAgainError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[recognize, examples],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="sayagain")
+def main() -> None:
+    """Offline voice commands: a grammar and audio in, intent and values out."""

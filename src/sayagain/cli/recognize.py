@@ -1,0 +1,82 @@
+"""`sayagain recognize`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import click
+
+from sayagain.result import Result
+
+_MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
+
+
+@click.command()
+@click.argument("grammar")
+@click.argument("audio", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="The confidence that a command needs. 0 accepts the first choice for any speech.",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Processor threads.  [default: one for each core, up to {_MOST_THREADS}]",
+)
+@click.option(
+    "--model",
+    metavar="NAME_OR_FOLDER",
+    help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
+)
+def recognize(
+    grammar: str,
+    audio: tuple[str, ...],
+    as_json: bool,
+    threshold: float | None,
+    threads: int | None,
+    model: str | None,
+) -> None:
+    """Recognise the command in each AUDIO file; - is standard input.
+
+    The exit status is 0 if every file was read, whatever was heard in it, and 1 if not.
+    """
+    from sayagain.recognizer import Recognizer
+
+    if audio.count("-") > 1:
+        raise click.UsageError("standard input (-) can be read only once")
+    cores = os.cpu_count() or 1
+    threads = min(threads or _MOST_THREADS, cores)
+    workers = min(threads, len(audio))  # whole files share out better than one file's arithmetic
+    recognizer = Recognizer(grammar, model=model, threads=threads // workers)
+
+    def one(name: str) -> Result:
+        source = sys.stdin.buffer if name == "-" else name
+        return replace(recognizer.recognize(source, threshold=threshold), file=name)
+
+    def all_results() -> Iterator[Result]:
+        if workers == 1:
+            yield from map(one, audio)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers) as pool:
+            yield from pool.map(one, audio)
+
+    failed = False
+    if as_json:
+        for result in all_results():
+            click.echo(json.dumps(result.to_dict()))
+            failed |= result.status == "error"
+    else:
+        from sayagain.cli.table import print_results, with_progress
+
+        results = list(with_progress(all_results(), len(audio)))
+        print_results(results)
+        failed = any(result.status == "error" for result in results)
+    sys.exit(int(failed))

@@ -1,0 +1,59 @@
+"""Results for people to read."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import track
+from rich.table import Table
+from rich.text import Text
+
+from sayagain.result import Result
+
+_COLOURS = {"accepted": "green", "error": "red"}
+_PIPED_WIDTH = 1000  # so that a line in a file or a pipe is not wrapped
+
+
+def with_progress(results: Iterable[Result], total: int) -> Iterable[Result]:
+    console = Console(stderr=True)
+    hidden = total < 2 or not console.is_terminal
+    return track(results, "Recognising", total, console=console, transient=True, disable=hidden)
+
+
+def print_results(results: Sequence[Result]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.add_column("File", overflow="fold")
+    table.add_column("Status", no_wrap=True)
+    table.add_column("Confidence", justify="right", no_wrap=True)
+    table.add_column("Command", overflow="fold")
+    for result in results:
+        table.add_row(
+            _text(result.file or ""),
+            _text(result.status, _COLOURS.get(result.status, "yellow")),
+            f"{result.confidence:.2f}" if result.alternatives else "",
+            _command(result),
+        )
+    console = Console()
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    console.print(table)
+    if len(results) > 1:
+        counts = Counter(result.status for result in results).most_common()
+        console.print("\n" + ", ".join(f"{n} {status}" for status, n in counts), highlight=False)
+
+
+def _command(result: Result) -> Text:
+    if result.accepted:
+        slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in result.slots.items())
+        lines = [_text(result.text), _text(" ".join([result.intent or "", *slots]), "bold")]
+    else:
+        lines = [_text(result.detail or "")]
+        lines += [_text(f"nearest: {nearest.text}", "dim") for nearest in result.alternatives[:1]]
+    return Text("\n").join(lines)
+
+
+def _text(text: str, style: str = "") -> Text:
+    """Users' text as it is: neither markup nor terminal codes."""
+    return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), style)

@@ -1,0 +1,72 @@
+"""Accept the first choice, or say why the speaker should say again."""
+
+import copy
+import math
+
+from sayagain.confidence import Calibration
+from sayagain.engines.ranking import Evidence, Obstacle, Ranking
+from sayagain.result import Alternative, Result
+
+DEFAULT_THRESHOLD = 0.6
+
+REASONS = {
+    "no_speech": "There is only silence or steady noise.",
+    "too_short": "The sound is too short to be a word.",
+    "too_long": "There is more speech or loud noise than one command can be.",
+    "not_a_command": "It sounds like nothing in the grammar.",
+    "too_close": "It is too close to call between two commands.",
+    "cut_off": "It sounds like the start of a command, without the rest.",
+    "too_noisy": "The noise is too loud to be sure.",
+    "unsure": "It may be a command, but the confidence is under the threshold.",
+}
+
+_LONGEST_COMMAND_S = 16.0  # longer sound is still searched, but is too long if that fails
+_CLOSE = 0.25  # the runner-up's confidence over the first's
+_PLAUSIBLE = 0.3  # the confidence that some command was said
+_NOISY_DB = 14.0
+_CLEAR_FRAGMENT = -1.2  # nats a token
+
+
+def decide(ranking: Ranking, calibration: Calibration, threshold: float) -> Result:
+    if ranking.obstacle:
+        return _unheard(ranking.obstacle)
+    if (evidence := ranking.evidence) is None:
+        return Result(status="rejected", reason="not_a_command", detail=REASONS["not_a_command"])
+    # Rounded down, so that they still sum to at most 1.
+    confidences = [math.floor(p * 1e4) / 1e4 for p in calibration.confidences(ranking)]
+    readings = [hypothesis.reading for hypothesis in ranking.hypotheses]
+    alternatives = tuple(
+        Alternative(reading.text, reading.intent, copy.deepcopy(dict(reading.slots)), confidence)
+        for reading, confidence in zip(readings, confidences, strict=True)
+    )
+    first = alternatives[0]
+    reason = None if first.confidence >= threshold else _reason(evidence, confidences)
+    return Result(
+        status="too_long" if reason == "too_long" else "rejected" if reason else "accepted",
+        text="" if reason else first.text,
+        intent=None if reason else first.intent,
+        slots={} if reason else copy.deepcopy(first.slots),
+        confidence=first.confidence,
+        start=round(evidence.pieces[0].start_s, 3),
+        end=round(evidence.pieces[-1].end_s, 3),
+        reason=reason,
+        detail=REASONS[reason] if reason else None,
+        alternatives=alternatives,
+    )
+
+
+def _unheard(obstacle: Obstacle) -> Result:
+    return Result(status=obstacle, reason=obstacle, detail=REASONS[obstacle])
+
+
+def _reason(evidence: Evidence, confidences: list[float]) -> str:
+    if evidence.sound_s > _LONGEST_COMMAND_S:
+        return "too_long"
+    plausible = sum(confidences) > _PLAUSIBLE
+    if plausible and len(confidences) > 1 and confidences[1] > _CLOSE * confidences[0]:
+        return "too_close"
+    if evidence.fragment_lead > 0 and evidence.fragment_log_prob > _CLEAR_FRAGMENT:
+        return "cut_off"
+    if evidence.rise_db < _NOISY_DB:
+        return "too_noisy"
+    return "unsure" if plausible else "not_a_command"

@@ -1,0 +1,103 @@
+"""A grammar made ready for one network."""
+
+import itertools
+import math
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sayagain.engines.tokens import Cursor, TokenMoves
+from sayagain.grammar import Automaton, Grammar
+from sayagain.grammar.samples import sample_sentences
+from sayagain.model.network import Encoding, Network
+from sayagain.model.tree import ROOT, TokenTree
+
+PROMPT_TOKENS = 160
+_SHOWINGS = 2  # of a word in the prompt, after which it is no reason to add a sentence
+_DRAWS = 200
+_REMEMBERED = 1024  # sentences whose readings and priors are kept
+_MAX_STATES, _MAX_MOVES = 400_000, 1_000_000
+
+
+class Snapshot:
+    """What the engine knows of a grammar. Its caches only grow, and never change a result.
+
+    The decoder is told that the earlier text was a sample of the grammar's own sentences. That
+    teaches it their words and spelling, halves the errors on single words, and costs nothing
+    for each clip, because the decoder's memory of that text is computed here, once.
+    """
+
+    def __init__(self, grammar: Grammar, network: Network) -> None:
+        self.opening = network.opening(grammar.base_language)
+        self.automaton = Automaton(grammar)
+        self.start = Cursor(self.automaton.start)
+        self.moves = TokenMoves(network.vocabulary)
+        self.read = lru_cache(_REMEMBERED)(self.automaton.read)
+        self.prior = lru_cache(_REMEMBERED)(self._prior)
+        self._network = network
+        sample = list(itertools.islice(sample_sentences(grammar, self.automaton.words), _DRAWS))
+        self.choices = len(set(sample))
+        primer = TokenTree(network, network.silence)
+        primer.append([network.before_prompt, *self._prompt(sample)], [np.array([network.end])])
+        self._past = primer.past
+
+    @property
+    def overgrown(self) -> bool:
+        """Whether the caches are so large that a fresh snapshot should take over."""
+        return self.automaton.size > _MAX_STATES or self.moves.size > _MAX_MOVES
+
+    def tree(self, encoding: Encoding) -> TokenTree:
+        return TokenTree(self._network, encoding, self._past)
+
+    def spell(self, text: str) -> tuple[int, ...]:
+        """A sentence's tokens, written as the prompt writes it."""
+        return tuple(self._network.vocabulary.encode(f" {text[:1].upper()}{text[1:]}."))
+
+    def score(self, encoding: Encoding, sentences: Sequence[Sequence[int]]) -> list[float]:
+        """The log probability of each list of tokens, from one call of the decoder."""
+        room = self._network.max_tokens - PROMPT_TOKENS - len(self.opening) - 2
+        edges = dict.fromkeys(enumerate(self.opening, ROOT))
+        nodes = {edge: node for node, edge in enumerate(edges)}
+        root = len(nodes) - 1
+        wanted: list[list[int]] = [[]]
+        routes = []
+        for tokens in sentences:
+            node, route = root, []
+            for token in tokens[:room]:
+                route.append((node - root, len(wanted[node - root])))
+                wanted[node - root].append(token)
+                node = nodes.setdefault((node, token), len(nodes))
+                wanted += [[] for _ in range(len(nodes) - root - len(wanted))]
+            routes.append((route, node - root))
+        parents, tokens = zip(*nodes, strict=True)
+        after = self.tree(encoding).grow(tokens, parents, [np.array(w, np.int64) for w in wanted])
+        return [
+            sum(float(after[row].wanted[at]) for row, at in route) + after[last].end
+            for route, last in routes
+        ]
+
+    def _prior(self, text: str) -> float:
+        """How likely the decoder finds a text when what it hears tells it nothing."""
+        tokens = [self.spell(text)]
+        return statistics.fmean(self.score(burst, tokens)[0] for burst in self._network.bursts)
+
+    def _prompt(self, sample: list[str]) -> list[int]:
+        """Greedily, the sentences that show the most words not yet shown, for their length."""
+        words = {text: text.lower().split() for text in sample if 0 < len(text) < 4 * PROMPT_TOKENS}
+        shown: Counter[str] = Counter()
+        tokens: list[int] = []
+
+        def novelty(text: str) -> float:
+            new = (4.0 ** -shown[word] for word in set(words[text]) if shown[word] < _SHOWINGS)
+            return math.fsum(new) / (len(words[text]) + 1)
+
+        while words and novelty(text := max(words, key=novelty)):
+            spelled = self.spell(text)
+            if len(tokens) + len(spelled) > PROMPT_TOKENS:
+                break
+            tokens += spelled
+            shown.update(words[text])
+        return tokens

@@ -1,0 +1,51 @@
+"""What recognition returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Status = Literal["accepted", "rejected", "no_speech", "too_short", "too_long", "error"]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """A command that may have been said, and the probability that it was."""
+
+    text: str
+    intent: str
+    slots: dict[str, Any]
+    confidence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The outcome for one clip.
+
+    Unless it is `accepted`, `text`, `intent` and `slots` are empty, so that a careless caller
+    cannot act on a guess. The guesses are in `alternatives`.
+    """
+
+    file: str | None = None
+    status: Status
+    text: str = ""
+    """In the grammar's own words."""
+    intent: str | None = None
+    slots: dict[str, Any] = field(default_factory=dict)
+    confidence: float = 0.0
+    """The probability that the first alternative is what was said."""
+    start: float | None = None
+    end: float | None = None
+    """Seconds from the start of the clip."""
+    reason: str | None = None
+    """A stable code for why the clip was not accepted."""
+    detail: str | None = None
+    """The reason as a sentence for people. Its wording may change."""
+    alternatives: tuple[Alternative, ...] = ()
+    """Commands that differ in meaning, best first. The first choice is among them."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.status == "accepted"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain data: what `--json` prints."""
+        return vars(self) | {"alternatives": [dict(vars(other)) for other in self.alternatives]}
