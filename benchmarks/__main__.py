@@ -1,0 +1,42 @@
+"""Accuracy and CPU time beside PocketSphinx, in one run, on the same files.
+
+    python -m benchmarks CORPORA [SUITE...]
+
+CORPORA holds the folders `coffee`, `words`, `digits`, `strings` and `noise`, or is itself one
+corpus: a folder with `manifest.csv` and `grammar.yaml`.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from benchmarks.corpora import PARTS
+from benchmarks.processes import processor
+from benchmarks.suites import SUITES
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__.partition("\n")[0])
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of: {', '.join(SUITES)}")
+    parser.add_argument("--part", choices=PARTS, default="held-out", help="speakers to score")
+    parser.add_argument("--model", default="tiny.en")
+    parser.add_argument("--limit", type=int, help="clips at most in each measurement")
+    parser.add_argument("--no-peer", action="store_true", help="leave PocketSphinx out")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"{options.model} on {processor()}, one thread; {options.part} speakers")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, Path(scratch))
+        if (options.corpora / "manifest.csv").exists():
+            bench.compare(options.corpora.resolve().name, bench.material("."))
+            return
+        for name in options.suites or SUITES:
+            print(f"\n{name}: {SUITES[name].__doc__}", flush=True)
+            SUITES[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+import itertools
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice, SynthesisConfig
+
+import sayagain
+from sayagain.audio.clip import Clip
+
+SHARED = Path(__file__).parents[2] / "shared"
+EXAMPLES = Path(sayagain.__file__).parent / "examples"
+COCKPIT = EXAMPLES / "cockpit.yaml"
+HEADING = EXAMPLES / "heading.wav"
+RATE = 16_000
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real recordings are not here")
+
+
+@cache
+def _voice():
+    name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    config = hf_hub_download("rhasspy/piper-voices", f"{name}.json")
+    return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", name), config)
+
+
+@cache
+def say(text):
+    """Synthesised speech at 16 kHz with a quarter second of silence around it; always the same."""
+    chunks = list(_voice().synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0)))
+    samples = np.concatenate([chunk.audio_float_array for chunk in chunks]) * 0.7
+    return np.pad(Clip.from_array(samples, chunks[0].sample_rate).samples[0], RATE // 4)
+
+
+def hear(recognizer, text, **options):
+    return recognizer.recognize(say(text), sample_rate=RATE, **options)
+
+
+def run_cli(*arguments, **options):
+    command = [sys.executable, "-m", "sayagain", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, timeout=300, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr
+    return done
+
+
+@pytest.fixture(scope="session")
+def network():
+    return sayagain.load_network("tiny.en")
+
+
+@pytest.fixture(scope="session")
+def cockpit(network):
+    return sayagain.Recognizer(COCKPIT, model=network)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Saves text or bytes, and returns the path."""
+    numbers = itertools.count()
+
+    def write(content, name=None):
+        path = tmp_path / (name or f"grammar{next(numbers)}.yaml")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def grammar_of(write):
+    """A grammar file with one intent, `Do`, that has the given sentences."""
+
+    def grammar_of(*sentences, **top):
+        intents = {"Do": {"data": [{"sentences": sentences}]}}
+        return write(json.dumps({"intents": intents, **top}, ensure_ascii=False))
+
+    return grammar_of

@@ -1,0 +1,60 @@
+"""Floors on held-out real speech, loose enough for a small sample."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.corpora import read_corpus
+from sayagain import Recognizer
+from sayagain.audio.files import read_audio
+from sayagain.signal.noise import add_noise
+from tests.conftest import RATE, SHARED, needs_shared
+
+pytestmark = needs_shared
+CORPORA = SHARED / "corpora"
+
+
+@pytest.mark.parametrize(
+    ("corpus", "floor"), [("words", 0.96), ("digits", 0.95), ("strings", 0.85)]
+)
+def test_first_choice(network, corpus, floor):
+    recognizer = Recognizer(CORPORA / corpus / "grammar.yaml", model=network)
+    rows = read_corpus(CORPORA / corpus, "held-out")
+    if corpus == "words":
+        vocabulary = {value.spoken.text for value in recognizer.grammar.lists["word"].values}
+        rows = [row for row in rows if row.text in vocabulary]
+    results = [recognizer.recognize(row.path, threshold=0) for row in rows]
+    assert (
+        np.mean([row.is_right(r.text, r.slots) for row, r in zip(rows, results, strict=True)])
+        > floor
+    )
+
+
+def test_orders_in_kitchen_noise(network):
+    recognizer = Recognizer(CORPORA / "coffee" / "grammar.yaml", model=network)
+    noise, rng = read_audio(CORPORA / "noise" / "kitchen.flac").mono(), np.random.default_rng(0)
+    right = [
+        recognizer.recognize(add_noise(row.samples(), noise, 9, rng), sample_rate=RATE).slots
+        == row.slots
+        for row in read_corpus(CORPORA / "coffee", "held-out")
+    ]
+    assert np.mean(right) > 0.95
+
+
+@pytest.mark.parametrize("owner", ["coffee", "words", "strings"])
+def test_reading_and_sounds_fire_nothing(network, owner):
+    recognizer = Recognizer(CORPORA / owner / "grammar.yaml", model=network)
+    rows = read_corpus(CORPORA / "reading", "held-out") + read_corpus(
+        CORPORA / "sounds", "held-out"
+    )
+    assert [row.path.name for row in rows if recognizer.recognize(row.path).accepted] == []
+
+
+def test_the_benchmark_runs_both_programs():
+    command = [sys.executable, "-m", "benchmarks", CORPORA / "coffee", "--limit", "3"]
+    output = subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True)
+    assert "right 100.0% (3/3)" in output
+    assert "CPU ratio" in output
