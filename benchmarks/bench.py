@@ -86,11 +86,15 @@ class Bench:
             soundfile.write(file, (telephone(samples) if phone else samples).clip(-1, 1), RATE_HZ)
         return Material(grammar, rows, files, [held(row) for row in rows])
 
-    def ours(self, material):
+    def results(self, material):
         """Run the command line with its defaults, but for one thread."""
         flags = ["--json", "--threads", "1", "--model", self.options.model]
         done = run("-m", "sayagain", "recognize", material.grammar, *material.files, *flags)
-        return score(material, [json.loads(line) for line in done.lines]), done
+        return [json.loads(line) for line in done.lines], done
+
+    def ours(self, material):
+        results, done = self.results(material)
+        return score(material, results), done
 
     def peer(self, material):
         """PocketSphinx's text, given the same meaning that ours would have."""
@@ -107,17 +111,17 @@ class Bench:
         accepted = np.array([bool(found) for found in readings])
         return Scores(np.array(right), accepted.astype(float), accepted), done
 
-    def compare(self, label, material):
+    def compare(self, label, material, *, peer=True):
         """Print one line for the two programs, and return our scores."""
         scores, done = self.ours(material)
         clips = len(material.files)
         wrong = scores.accepted & ~scores.first_right
         line = f"  {label:18} first choice {share(scores.first_right)}, right {share(scores.right)}"
         line += f", wrong {wrong.sum()}, {done.cpu_s / clips * 1000:.1f} ms, {done.peak_mb:.0f} MB"
-        if not self.options.no_peer:
-            theirs, peer = self.peer(material)
-            line += f" | PocketSphinx {share(theirs.right)}, {peer.cpu_s / clips * 1000:.1f} ms"
-            line += f" | CPU ratio {done.cpu_s / peer.cpu_s:.2f}"
+        if peer and not self.options.no_peer:
+            theirs, other = self.peer(material)
+            line += f" | PocketSphinx {share(theirs.right)}, {other.cpu_s / clips * 1000:.1f} ms"
+            line += f" | CPU ratio {done.cpu_s / other.cpu_s:.2f}"
         print(line, flush=True)
         return scores
 

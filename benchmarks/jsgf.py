@@ -6,7 +6,7 @@ It serves grammars whose choices are whole words, as those of the corpora are.
 import itertools
 
 from sayagain.grammar import Grammar
-from sayagain.grammar.model import Choice, Digits, Numbers, Permutation, Sequence, Slot, Text
+from sayagain.grammar.model import Characters, Choice, Numbers, Permutation, Sequence, Slot, Text
 from sayagain.grammar.words import Words
 
 
@@ -37,7 +37,7 @@ def to_jsgf(grammar: Grammar) -> str:
     def write_list(source):
         if isinstance(source, Numbers):
             return either(map(words.say, source.wholes))
-        if isinstance(source, Digits):
+        if isinstance(source, Characters):
             digit = either([*map(words.say, range(10)), "oh"])
             spare = source.longest - source.shortest
             return f"{digit} " * source.shortest + f"[{digit} " * spare + "]" * spare

@@ -3,13 +3,16 @@
 import statistics
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pocketsphinx
 import soundfile
 
 import sayagain
 from benchmarks.bench import score, share
 from benchmarks.floor import network_floor
+from benchmarks.jsgf import to_jsgf
 from benchmarks.measures import calibration_error
 
 
@@ -100,4 +103,78 @@ def precision(bench):
         print(f"  {corpus + ', 6 dB' * bool(noise):18} {' | '.join(figures)}", flush=True)
 
 
-SUITES = {suite.__name__: suite for suite in (orders, words, speed, rejection, precision)}
+def values(bench):
+    """the confidence of single values, and orders for things that are off the menu"""
+    material = bench.material("coffee", noise="babble", snr_db=9)
+    recognizer = sayagain.Recognizer(material.grammar, model=bench.network)
+    confidence, right = [], []
+    for row, file in zip(material.rows, material.files, strict=True):
+        result = recognizer.recognize(file, threshold=0)
+        confidence += [result.slot_details[name].confidence for name in result.slots]
+        right += [row.slots.get(name) == value for name, value in result.slots.items()]
+    error = calibration_error(confidence, right)
+    print(f"  values in 9 dB babble: right {share(right)}, calibration error {error:.3f}")
+    drinks = [value.spoken.text for value in recognizer.grammar.lists["coffeeDrink"].values]
+    for noise in (None, "kitchen"):
+        material = bench.material("coffee", noise=noise, snr_db=12)
+        accepted = [
+            recognizer.recognize(
+                file, lists={"coffeeDrink": [d for d in drinks if d != row.slots["coffeeDrink"]]}
+            ).accepted
+            for row, file in zip(material.rows, material.files, strict=True)
+        ]
+        print(f"  drink not on the menu{', 12 dB' * bool(noise)}: accepted {share(accepted)}")
+
+
+def formats(bench):
+    """coffee at 9 dB through each grammar format, and spelled entries"""
+    material = bench.material("coffee", noise="kitchen", snr_db=9)
+    native = sayagain.load_grammar(material.grammar)
+    jsgf = bench.scratch / "coffee.gram"
+    jsgf.write_text(to_jsgf(native))
+    rhino = bench.options.corpora.glob("../samples/grammars/rhino/*.yaml")
+    for name, path in [
+        ("native", material.grammar),
+        ("JSGF", jsgf),
+        *(("Rhino", p) for p in rhino),
+    ]:
+        results, done = bench.results(replace(material, grammar=path))
+        if name == "JSGF":  # it has no tags, so the text is the result
+            for best in (result["alternatives"][0] for result in results if result["alternatives"]):
+                best["slots"] = sayagain.parse(native, best["text"]).slots
+        ms = done.cpu_s / len(results) * 1000
+        print(f"  {name:18} right {share(score(material, results).right)}, {ms:.1f} ms", flush=True)
+    material = bench.material("entries", grammar=Path(__file__).with_name("entries.yaml"))
+    grammar = sayagain.load_grammar(material.grammar)
+    meant = [sayagain.parse(grammar, row.text).alternatives[0].slots for row in material.rows]
+    rows = [replace(row, slots=slots) for row, slots in zip(material.rows, meant, strict=True)]
+    bench.compare("entries", replace(material, rows=rows), peer=False)
+
+
+def directory(bench):
+    """a list of 86,000 words from PocketSphinx's dictionary, beside the ten commands"""
+    material = bench.material("words")
+    source = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict"))
+    entries = [line.split(maxsplit=1) for line in source.read_text().splitlines()]
+    spoken = {row.text for row in material.rows}
+    sounds = {sound for word, sound in entries if word in spoken}
+    homophones = {word.partition("(")[0] for word, sound in entries if sound in sounds}
+    others = sorted({word for word, _ in entries if word.isalpha()} - homophones)
+    listed = [
+        *spoken,
+        *np.random.default_rng(0).choice(others, 86_000 - len(spoken), replace=False),
+    ]
+    path = bench.scratch / "directory.yaml"
+    head = 'intents: {Say: {data: [{sentences: ["{word}"]}]}}\nlists:\n  word:\n    values:\n'
+    path.write_text(head + "".join(f"      - {word}\n" for word in sorted(listed)))
+    large = replace(material, grammar=path)
+    first = replace(large, rows=large.rows[:1], files=large.files[:1], held=[True])
+    print(f"  launch to exit with one word: {bench.ours(first)[1].wall_s:.2f} s")
+    bench.compare("ten words", material, peer=False)
+    bench.compare("86,000 words", large, peer=False)
+
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (orders, words, speed, rejection, values, formats, directory, precision)
+}

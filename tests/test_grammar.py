@@ -27,7 +27,7 @@ def slots(path, text):
     [
         ("(a|b) [c] d", ["a d", "b c d"], ["a", "c d", "a b d", "a d d"]),
         ("lamp[s] o(n|ff)", ["lamp on", "Lamps, off!"], ["lampss on", "lamp o"]),
-        ("(red;[big];car)", ["car red", "big car red"], ["red", "red red car"]),
+        ("(red;[big];car)", ["car red", "big car red"], ["red", "red car red"]),
         ("check list", ["Checklist.", "check-list"], ["check"]),
         ("V.O.R. café", ["VOR cafe", "v o r Café"], ["for cafe"]),
         ("twelve ounce", ["12 oz", "12-ounce"], ["1 2 ounce", "120 ounce", "1.2 ounce"]),
@@ -243,4 +243,6 @@ def test_agrees_with_hassil(tmp_path_factory, order, first, second, rng):
         for text in (sentence, f"please {sentence}", " ".join(changed), " ".join(words[::-1])):
             found = hassil.recognize_all(text, theirs)
             expected = {frozenset((k, e.value) for k, e in r.entities.items()) for r in found}
-            assert {frozenset(r.slots.items()) for r in ours.read(text)} == expected, text
+            assert {
+                frozenset(r.slots.items()) for r in ours.read(text, repeats=False)
+            } == expected, text

@@ -21,6 +21,7 @@ def with_list(body):
     ("text", "line", "words"),
     [
         ("", 1, "add an 'intents:'"),
+        ("\nlanguage: English", 2, "not a language code"),
         ("intents:\n", 1, "no intents"),
         ("language: en\nintent:\n  Do: {}\n", 2, "did you mean 'intents'"),
         ("intents:\n  Do:\n    sentences: [a]\n", 3, "known here: data"),
@@ -36,7 +37,6 @@ def with_list(body):
         (sentence("go <there>"), 5, "add it to 'expansion_rules'"),
         (sentence("<a>", "expansion_rules:\n  a: x <b>\n  b: y [<a>]\n"), 8, "<a> -> <b> -> <a>"),
         (sentence("go {9..1:n}"), 5, "make it count up"),
-        (with_list("values: []"), 8, "is empty"),
         (with_list("values: [{out: 1}]"), 8, "lacks 'in'"),
         (with_list("values: a, b"), 8, "must be a list"),
         (with_list("range: {from: 1, to: ten}"), 8, "must be a number"),

@@ -40,8 +40,7 @@ def run_batch(corpora, model, seed):
             if ranking.evidence:
                 first = ranking.hypotheses[0].reading
                 right = trial.in_grammar and trial.row.is_right(first.text, first.slots)
-                scores = [hypothesis.score for hypothesis in ranking.hypotheses]
-                found.append((kind, seed, features(ranking.evidence, scores), right))
+                found.append((kind, seed, features(ranking.evidence, ranking.hypotheses), right))
     return found
 
 

@@ -14,18 +14,21 @@ import numpy as np
 from benchmarks.corpora import Row, read_corpus, telephone
 from sayagain.audio.files import read_audio
 from sayagain.grammar import Grammar, load_grammar
-from sayagain.grammar.home_assistant import read_home_assistant
+from sayagain.grammar.formats.home_assistant import read_home_assistant
 from sayagain.grammar.model import Values
 from sayagain.signal.endpoints import find_activity
 from sayagain.signal.noise import add_noise
 from sayagain.signal.spectrum import FRAMES_PER_S, HOP, mel_power
 
-KINDS = ("words",) * 4 + ("orders",) * 3 + ("pairs", "strings", "sentences", "digits")
+KINDS = (
+    ("words",) * 4 + ("orders",) * 2 + ("near_misses", "pairs", "strings", "sentences", "digits")
+)
 NOISES = ("cafe", "street", "helicopter")
 # Other things that a vocabulary might hold, many of them one sound away from a recorded word.
 OTHER_WORDS = """help cancel repeat start pause next back open close menu louder quieter enter done
 now top drop shop light night lift yet less town dawn grow slow cup nine fine mine fire free
 sticks heaven hero late gate more door bad bat frog mouse follow confirm abort""".split()  # noqa: SIM905
+DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 OTHER_PHRASES = ["go back", "turn left", "turn right", "lights on", "lights off", "gear down"]
 
 
@@ -84,10 +87,14 @@ class Trials:
         """Yields (kind, grammar, trials)."""
         for kind in KINDS:
             grammar, rows = getattr(self, kind)()
-            yield kind, grammar, [Trial(row, self.degrade(row), held) for row, held in rows]
+            yield kind, grammar, [Trial(row, self.degrade(row, kind), held) for row, held in rows]
 
-    def degrade(self, row: Row):
+    def degrade(self, row: Row, kind: str):
         samples = row.samples()
+        if kind == "near_misses":
+            return add_noise(
+                samples, self.rng.choice(self.noises), self.rng.uniform(18, 45), self.mixer
+            )
         if self.rng.random() < 0.6:
             noise = self.rng.choice(self.noises)
             samples = add_noise(samples, noise, self.rng.triangular(0, 28, 6), self.mixer)
@@ -98,11 +105,12 @@ class Trials:
         return self.rng.sample(rows, min(count, len(rows)))
 
     def strangers(self, *names):
-        return [(row, False) for name in names for row in self.pick(name, 1)]
+        counts = {"sounds": 3}
+        return [(row, False) for name in names for row in self.pick(name, counts.get(name, 1))]
 
     def words(self, corpus="words"):
         recorded = sorted({row.text for row in self.rows[corpus]} - {""})
-        size = self.rng.choice([2, 2, 3, 4, 6, 9, 14, 25])
+        size = self.rng.choice([2, 2, 2, 3, 4, 6, 9, 14, 25])
         common = {row.text for row in self.pick(corpus, size, lambda row: row.text)}
         vocabulary = common | set(self.rng.sample(recorded, min(size // 3, len(recorded))))
         others = OTHER_WORDS + OTHER_PHRASES
@@ -111,7 +119,7 @@ class Trials:
             read = sorted({word for row in self.rows["reading"] for word in row.text.split()})
             vocabulary |= {word for word in read if len(word) > 4}
         # The less a grammar holds, the more of what people say to it lies outside.
-        outsiders = round(14 + 120 / (max(len(vocabulary), 2) + 0.5))
+        outsiders = round(12 + 150 / (max(len(vocabulary), 2) + 0.5))
         inside = self.pick(corpus, 86 - outsiders, lambda row: row.text in vocabulary)
         outside = self.pick(corpus, outsiders, lambda row: row.text not in vocabulary)
         rows = [(row, row.text in vocabulary) for row in inside + outside]
@@ -154,6 +162,9 @@ class Trials:
         rows = [(row, fits(row)) for row in inside + outside]
         words = self.pick("words", 8, lambda row: row.text in ("no", "go", "on", "off", "stop", ""))
         rows += [(row, False) for row in words]
+        for row in self.pick("digits", 3):
+            digit = {"number": str(DIGITS.index(row.text))}
+            rows.append((replace(row, slots=digit), shortest == 1))
         return _grammar(["{number}"], lists), rows + self.strangers("sounds", "entries", "reading")
 
     def sentences(self):
@@ -178,11 +189,15 @@ class Trials:
         rows = [(replace(row, slots=None), row.text in texts.values()) for row in said]
         return phrases(texts.values()), rows + self.strangers("sounds", "coffee")
 
-    def orders(self):
+    def near_misses(self):
+        """In quiet, a word that fits badly should be doubted, so there many are off the menu."""
+        return self.orders(removed=0.12)
+
+    def orders(self, removed=0.007):
         """The coffee grammar with a few things taken off the menu."""
         lists = {}
         for name, source in self.menu.lists.items():
-            kept = [value for value in source.values if self.rng.random() > 0.007]
+            kept = [value for value in source.values if self.rng.random() > removed]
             lists[name] = Values(tuple(self.rng.sample(kept, len(kept))) or source.values)
         offered = {value.spoken.text for source in lists.values() for value in source.values}
         rows = [(row, offered >= set(row.slots.values())) for row in self.pick("coffee", 26)]

@@ -7,8 +7,9 @@ if TYPE_CHECKING:
     from sayagain.errors import AudioError, GrammarError, ModelError, OptionError, SayAgainError
     from sayagain.grammar import Grammar, load_grammar
     from sayagain.model.cache import load_network
+    from sayagain.parsing import parse
     from sayagain.recognizer import Recognizer, recognize
-    from sayagain.result import Alternative, Result
+    from sayagain.result import Alternative, Result, SlotDetail
 
 __all__ = [
     "Alternative",
@@ -20,12 +21,14 @@ __all__ = [
     "Recognizer",
     "Result",
     "SayAgainError",
+    "SlotDetail",
     "load_grammar",
     "load_network",
+    "parse",
     "recognize",
 ]
 
-_HOMES = ("errors", "result", "grammar", "model.cache", "recognizer")
+_HOMES = ("errors", "result", "grammar", "parsing", "model.cache", "recognizer")
 
 
 def __getattr__(name: str) -> object:

@@ -3,22 +3,12 @@
 import copy
 import math
 
-from sayagain.confidence import Calibration
+from sayagain.confidence import Calibration, slot_details
 from sayagain.engines.ranking import Evidence, Obstacle, Ranking
-from sayagain.result import Alternative, Result
+from sayagain.grammar import Reading
+from sayagain.result import REASONS, Alternative, Result
 
 DEFAULT_THRESHOLD = 0.6
-
-REASONS = {
-    "no_speech": "There is only silence or steady noise.",
-    "too_short": "The sound is too short to be a word.",
-    "too_long": "There is more speech or loud noise than one command can be.",
-    "not_a_command": "It sounds like nothing in the grammar.",
-    "too_close": "It is too close to call between two commands.",
-    "cut_off": "It sounds like the start of a command, without the rest.",
-    "too_noisy": "The noise is too loud to be sure.",
-    "unsure": "It may be a command, but the confidence is under the threshold.",
-}
 
 _LONGEST_COMMAND_S = 16.0  # longer sound is still searched, but is too long if that fails
 _CLOSE = 0.25  # the runner-up's confidence over the first's
@@ -27,7 +17,8 @@ _NOISY_DB = 14.0
 _CLEAR_FRAGMENT = -1.2  # nats a token
 
 
-def decide(ranking: Ranking, calibration: Calibration, threshold: float) -> Result:
+def decide(ranking: Ranking, calibration: Calibration, threshold: float | None) -> Result:
+    """`threshold` is the caller's, if they stated one."""
     if ranking.obstacle:
         return _unheard(ranking.obstacle)
     if (evidence := ranking.evidence) is None:
@@ -40,7 +31,11 @@ def decide(ranking: Ranking, calibration: Calibration, threshold: float) -> Resu
         for reading, confidence in zip(readings, confidences, strict=True)
     )
     first = alternatives[0]
-    reason = None if first.confidence >= threshold else _reason(evidence, confidences)
+    reason = (
+        None
+        if first.confidence >= _needed(readings[0], threshold)
+        else _reason(evidence, confidences)
+    )
     return Result(
         status="too_long" if reason == "too_long" else "rejected" if reason else "accepted",
         text="" if reason else first.text,
@@ -52,7 +47,17 @@ def decide(ranking: Ranking, calibration: Calibration, threshold: float) -> Resu
         reason=reason,
         detail=REASONS[reason] if reason else None,
         alternatives=alternatives,
+        slot_details=slot_details(readings, confidences, evidence),
+        next_state=None if reason else readings[0].command.next_state,
     )
+
+
+def _needed(reading: Reading, stated: float | None) -> float:
+    """A stated threshold never lowers an intent's own, but 0 turns rejection off."""
+    own = reading.command.threshold
+    if stated is None:
+        return DEFAULT_THRESHOLD if own is None else own
+    return max(stated, own or 0) if stated else 0
 
 
 def _unheard(obstacle: Obstacle) -> Result:

@@ -5,6 +5,17 @@ from typing import Any, Literal
 
 Status = Literal["accepted", "rejected", "no_speech", "too_short", "too_long", "error"]
 
+REASONS = {
+    "no_speech": "There is only silence or steady noise.",
+    "too_short": "The sound is too short to be a word.",
+    "too_long": "There is more speech or loud noise than one command can be.",
+    "not_a_command": "It sounds like nothing in the grammar.",
+    "too_close": "It is too close to call between two commands.",
+    "cut_off": "It sounds like the start of a command, without the rest.",
+    "too_noisy": "The noise is too loud to be sure.",
+    "unsure": "It may be a command, but the confidence is under the threshold.",
+}
+
 
 @dataclass(frozen=True)
 class Alternative:
@@ -14,6 +25,15 @@ class Alternative:
     intent: str
     slots: dict[str, Any]
     confidence: float
+
+
+@dataclass(frozen=True)
+class SlotDetail:
+    """The probability that one slot's value is right, and when it was said, in seconds."""
+
+    confidence: float
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +62,18 @@ class Result:
     alternatives: tuple[Alternative, ...] = ()
     """Commands that differ in meaning, best first. The first choice is among them."""
 
+    slot_details: dict[str, SlotDetail] = field(default_factory=dict)
+    """For the first alternative's slots, accepted or not, so a dialog can confirm just one."""
+    next_state: str | None = None
+    """The state for the next utterance, if the grammar has states."""
+
     @property
     def accepted(self) -> bool:
         return self.status == "accepted"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain data: what `--json` prints."""
-        return vars(self) | {"alternatives": [dict(vars(other)) for other in self.alternatives]}
+        return vars(self) | {
+            "alternatives": [dict(vars(other)) for other in self.alternatives],
+            "slot_details": {name: dict(vars(of)) for name, of in self.slot_details.items()},
+        }

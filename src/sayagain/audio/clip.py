@@ -64,7 +64,7 @@ def as_floats(data: np.ndarray) -> Floats:
         return data.astype(np.float32, copy=False)
     half = 2.0 ** (8 * data.dtype.itemsize - 1)
     if data.dtype.kind == "u":
-        return (data / half - 1).astype(np.float32)
+        return np.asarray(data / half - 1, np.float32)
     return np.asarray(data.astype(np.float32) / np.float32(half))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from sayagain.cli.examples import examples
+from sayagain.cli.grammar import check, parse, schema
 from sayagain.cli.recognize import recognize
 from sayagain.errors import OptionError, SayAgainError
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[recognize, examples],
+    commands=[recognize, check, parse, schema, examples],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sayagain")

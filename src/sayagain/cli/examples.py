@@ -8,7 +8,7 @@ import click
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="examples")
 def examples(folder: Path) -> None:
-    """Copy the example grammar and recording into FOLDER (default: examples).
+    """Copy the example grammars and recording into FOLDER (default: examples).
 
     Files that are already there are left as they are.
     """

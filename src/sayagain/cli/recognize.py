@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import click
 
+from sayagain.cli.options import selection_options
 from sayagain.result import Result
 
 _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
@@ -34,6 +36,7 @@ _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
     metavar="NAME_OR_FOLDER",
     help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
 )
+@selection_options
 def recognize(
     grammar: str,
     audio: tuple[str, ...],
@@ -41,6 +44,7 @@ def recognize(
     threshold: float | None,
     threads: int | None,
     model: str | None,
+    **selection: Any,
 ) -> None:
     """Recognise the command in each AUDIO file; - is standard input.
 
@@ -57,7 +61,7 @@ def recognize(
 
     def one(name: str) -> Result:
         source = sys.stdin.buffer if name == "-" else name
-        return replace(recognizer.recognize(source, threshold=threshold), file=name)
+        return replace(recognizer.recognize(source, threshold=threshold, **selection), file=name)
 
     def all_results() -> Iterator[Result]:
         if workers == 1:

@@ -12,6 +12,8 @@ class Piece(NamedTuple):
     """A word or part of one, as the engine wrote it, and how well the audio bears it out."""
 
     written: str
+    symbols: int
+    """Letters and figures written up to its end."""
     start_s: float
     end_s: float
     log_prob: float
@@ -41,6 +43,8 @@ class Evidence:
     """By how many nats the start of some sentence, with nothing after it, fits better."""
     fragment_log_prob: float
     """Of that start, for each of its tokens."""
+    second_hearing: float
+    """Nats gained or lost on hearing it again; 0 if it was heard once."""
     habit: float
     """The log probability of its first word when there is nothing to hear."""
     focus: float

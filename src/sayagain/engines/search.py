@@ -10,22 +10,29 @@ that they explain instead: the attention, summed over time, of whichever token h
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sayagain.arrays import Floats, Indices
 from sayagain.engines.tokens import Cursor, TokenMoves
-from sayagain.grammar.automaton import PUNCTUATION
+from sayagain.grammar.writing import PUNCTUATION
 from sayagain.model.network import Prediction
 from sayagain.model.tree import ROOT, TokenTree
 
-COVERAGE_REWARD = 8.0  # nats for the audio that one token's whole attention would explain
+# In nats for one token's whole attention; fitted together, on the tuning speakers in noise.
+COVERAGE_REWARD = 10.0
+OVERLAP_COST = 1.5  # for audio that an earlier token explained already
+ASIDE_MARGIN = 3.0  # in place of MARGIN, for hesitations and pauses inside a sentence
+CROWDED_MARGIN = 3.5  # where nearly any token is allowed, and the beam would always be full
 BEAM = 6  # paths extended at once
 MARGIN = 7.0  # nats under the best path of its step, or the best sentence, to drop a path
 
 _CONSIDERED = 4 * BEAM  # continuations looked at in a step, before spellings are merged
+_TESTED = 400  # tokens tried against the grammar in a step, where they are not listed
 _MARKS = PUNCTUATION.encode("ascii", "ignore")
 
 
@@ -51,7 +58,13 @@ class Path:
 
     @property
     def score(self) -> float:
-        return self.log_prob + COVERAGE_REWARD * self.coverage
+        overlap = self.attention - self.coverage
+        return self.log_prob + COVERAGE_REWARD * self.coverage - OVERLAP_COST * overlap
+
+    @property
+    def margin(self) -> float:
+        pausing = self.written[-1] in _MARKS and not self.cursor.complete
+        return ASIDE_MARGIN if pausing or self.cursor.state.aside else MARGIN
 
     def child(
         self, token: int, spelling: bytes, cursor: Cursor, log_prob: float, best: float
@@ -106,40 +119,47 @@ class Search:
 
     def _also_rans(self, opening: _Beam) -> list[Path]:
         """One-token sentences too unlikely to extend. As alternatives they come for nothing."""
-        log_probs = opening[0][1].wanted
-        far = np.flatnonzero(log_probs <= log_probs.max(initial=-math.inf) - MARGIN)
-        best = far[np.argsort(-log_probs[far], kind="stable")[:_CONSIDERED]].tolist()
-        targets = self._moves[opening[0][0].cursor].targets
-        paths = [self._extend(opening, at) for at in best if targets[at].complete]
-        for path in paths:
+        paths = list(itertools.islice(self._candidates(opening), _CONSIDERED))
+        far = [p for p in paths if p.cursor.complete and p.score <= paths[0].score - MARGIN]
+        for path in far:
             self._reward(path)
-        return paths
+        return far
 
     def _continue(self, beam: _Beam, best_sentence: float) -> list[Path]:
         """The best next paths. Those that differ only in capitals and punctuation are summed."""
-        scores = np.concatenate([after.wanted + path.score for path, after in beam])
-        near = np.flatnonzero(scores > scores.max(initial=-math.inf) - MARGIN)
         merged: dict[tuple[bytes, Cursor], Path] = {}
-        for at in near[np.argsort(-scores[near], kind="stable")[:_CONSIDERED]].tolist():
-            path = self._extend(beam, at)
+        best = -math.inf
+        for path in itertools.islice(self._candidates(beam), _CONSIDERED):
+            best = max(best, path.score)
+            if path.score <= best - MARGIN:
+                break
+            crowded = path.parent and not self._moves[path.parent.cursor].listed
+            if path.score <= best - min(path.margin, CROWDED_MARGIN if crowded else MARGIN):
+                continue
             key = path.written.translate(None, b" " + _MARKS), path.cursor
             if (first := merged.setdefault(key, path)) is not path:
                 first.log_prob += math.log1p(math.exp(path.score - first.score))
         paths = sorted(merged.values(), key=lambda path: -path.score)[:BEAM]
         for path in paths:
             self._reward(path)
-        return [path for path in paths if path.score > best_sentence - MARGIN]
+            path.cursor = self._moves.hesitating(path.cursor, path.written)
+        return [path for path in paths if path.score > best_sentence - path.margin]
 
-    def _extend(self, beam: _Beam, at: int) -> Path:
-        """The continuation with a given number, counting through all of the beam's moves."""
-        source = 0
-        while at >= len(beam[source][1].wanted):
-            at -= len(beam[source][1].wanted)
-            source += 1
-        path, after = beam[source]
-        ids, spellings, targets = self._moves[path.cursor]
-        log_prob = float(after.wanted[at])
-        return path.child(int(ids[at]), spellings[at], targets[at], log_prob, after.best)
+    def _candidates(self, beam: _Beam) -> Iterator[Path]:
+        """The beam's paths with one more token that the grammar allows, best first."""
+        costs = -np.concatenate([after.wanted + path.score for path, after in beam])
+        best = np.argpartition(costs, _TESTED)[:_TESTED] if len(costs) > _TESTED else None
+        order = np.argsort(costs) if best is None else best[np.argsort(costs[best])]
+        for at in order.tolist():
+            source = 0
+            while at >= len(beam[source][1].wanted):
+                at -= len(beam[source][1].wanted)
+                source += 1
+            path, after = beam[source]
+            ids, spellings, _ = self._moves[path.cursor]
+            if target := path.cursor.after(spellings[at]):
+                log_prob = float(after.wanted[at])
+                yield path.child(int(ids[at]), spellings[at], target, log_prob, after.best)
 
     def _reward(self, path: Path) -> None:
         if path.parent and path.written[len(path.parent.written) :].strip(_MARKS):
@@ -156,7 +176,11 @@ class Search:
             if key not in self._ahead:
                 node = len(self._tree) + len(new)
                 new[key] = self._moves[path.cursor].ids
-                if path.cursor.complete and (stopped := path.cursor.state.step(".")):
+                if (
+                    path.cursor.complete
+                    and path.written[-1] not in _MARKS
+                    and (stopped := path.cursor.state.step("."))
+                ):
                     # A full stop usually follows, and one more row is cheaper than one more call.
                     new[node, self._full_stop] = self._moves[Cursor(stopped)].ids
         if new:

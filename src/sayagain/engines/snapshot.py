@@ -18,6 +18,20 @@ from sayagain.model.tree import ROOT, TokenTree
 PROMPT_TOKENS = 160
 _SHOWINGS = 2  # of a word in the prompt, after which it is no reason to add a sentence
 _DRAWS = 200
+FEW = 5  # sentences; a grammar so small hears mostly other things, and needs more care
+# Shown among so few, these keep the decoder from expecting nothing else.
+_OTHER_WORDS = (
+    "help",
+    "open",
+    "back",
+    "cancel",
+    "menu",
+    "wait",
+    "start",
+    "pause",
+    "close",
+    "repeat",
+)
 _REMEMBERED = 1024  # sentences whose readings and priors are kept
 _MAX_STATES, _MAX_MOVES = 400_000, 1_000_000
 
@@ -34,12 +48,14 @@ class Snapshot:
         self.opening = network.opening(grammar.base_language)
         self.automaton = Automaton(grammar)
         self.start = Cursor(self.automaton.start)
-        self.moves = TokenMoves(network.vocabulary)
+        self.moves = TokenMoves(network.vocabulary, self.automaton)
         self.read = lru_cache(_REMEMBERED)(self.automaton.read)
         self.prior = lru_cache(_REMEMBERED)(self._prior)
         self._network = network
-        sample = list(itertools.islice(sample_sentences(grammar, self.automaton.words), _DRAWS))
-        self.choices = len(set(sample))
+        sample = list(itertools.islice(sample_sentences(grammar), _DRAWS))
+        self.choices = len(set(sample)) or 1
+        if self.choices <= FEW and grammar.base_language == "en":
+            sample = [text for pair in zip(_OTHER_WORDS, sample, strict=False) for text in pair]
         primer = TokenTree(network, network.silence)
         primer.append([network.before_prompt, *self._prompt(sample)], [np.array([network.end])])
         self._past = primer.past
@@ -56,8 +72,10 @@ class Snapshot:
         """A sentence's tokens, written as the prompt writes it."""
         return tuple(self._network.vocabulary.encode(f" {text[:1].upper()}{text[1:]}."))
 
-    def score(self, encoding: Encoding, sentences: Sequence[Sequence[int]]) -> list[float]:
-        """The log probability of each list of tokens, from one call of the decoder."""
+    def score(
+        self, encoding: Encoding, sentences: Sequence[Sequence[int]], *, ending: bool = True
+    ) -> list[float]:
+        """The log probability of each list of tokens, and of `ending` there, from one call."""
         room = self._network.max_tokens - PROMPT_TOKENS - len(self.opening) - 2
         edges = dict.fromkeys(enumerate(self.opening, ROOT))
         nodes = {edge: node for node, edge in enumerate(edges)}
@@ -75,14 +93,16 @@ class Snapshot:
         parents, tokens = zip(*nodes, strict=True)
         after = self.tree(encoding).grow(tokens, parents, [np.array(w, np.int64) for w in wanted])
         return [
-            sum(float(after[row].wanted[at]) for row, at in route) + after[last].end
+            sum(float(after[row].wanted[at]) for row, at in route) + after[last].end * ending
             for route, last in routes
         ]
 
     def _prior(self, text: str) -> float:
         """How likely the decoder finds a text when what it hears tells it nothing."""
         tokens = [self.spell(text)]
-        return statistics.fmean(self.score(burst, tokens)[0] for burst in self._network.bursts)
+        # Among thousands of names the answer is seldom needed twice, so one burst must do.
+        bursts = self._network.bursts[: None if self.moves[self.start].listed else 1]
+        return statistics.fmean(self.score(burst, tokens)[0] for burst in bursts)
 
     def _prompt(self, sample: list[str]) -> list[int]:
         """Greedily, the sentences that show the most words not yet shown, for their length."""

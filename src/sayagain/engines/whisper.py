@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip
 from sayagain.engines.alignment import locate, unexplained_s
 from sayagain.engines.ranking import Evidence, Hypothesis, Piece, Ranking
 from sayagain.engines.search import Path, Search
-from sayagain.engines.snapshot import Snapshot
-from sayagain.grammar import Reading
+from sayagain.engines.snapshot import FEW, Snapshot
+from sayagain.grammar.readings import Reading, count_symbols
 from sayagain.model.features import MAX_FRAMES, log_mel
 from sayagain.model.network import Network
 from sayagain.signal.endpoints import Activity, find_activity
@@ -18,13 +19,9 @@ from sayagain.signal.spectrum import FRAMES_PER_S, mel_power
 
 ALTERNATIVES = 5
 
-# Finished sentences are ranked by their log probability and these three, which were fitted
-# together on the tuning speakers in noise.
-_COVERAGE = 12.0  # for audio explained
-_OVERLAP = -2.0  # for audio explained twice
-_HABIT = -0.65  # for the decoder's liking of the first word, whatever it hears
-
+_HABIT = -0.65  # the weight of the decoder's liking for a first word, whatever it hears
 _NEAR = 6.0  # nats under the best, within which a habit could change the order
+_SHORT_FRAMES = 200
 _READ = 16  # finished paths that are parsed
 _SHORTEST_S = 0.1
 _CLICK_S = 0.08  # a click, spread over the frames that see it
@@ -65,6 +62,9 @@ class WhisperEngine:
         if len(activity.kept) > MAX_FRAMES:
             return Ranking(obstacle="too_long")
 
+        if not grammar.automaton.grammar.commands:
+            return Ranking()
+
         encoding = self.network.encode(log_mel(power[activity.kept]))
         tree = grammar.tree(encoding)
         first = tree.append(grammar.opening, [grammar.moves[grammar.start].ids])[0]
@@ -78,11 +78,17 @@ class WhisperEngine:
             best.wordings = [best.wordings[int(np.argmax(scores))]]
         return Ranking(
             tuple(Hypothesis(m.wordings[0], m.score) for m in meanings[:ALTERNATIVES]),
-            self._evidence(best, search, grammar, activity, clip.duration_s),
+            self._evidence(best, search, grammar, activity, power[activity.kept], clip.duration_s),
         )
 
     def _evidence(
-        self, best: _Meaning, search: Search, grammar: Snapshot, activity: Activity, end_s: float
+        self,
+        best: _Meaning,
+        search: Search,
+        grammar: Snapshot,
+        activity: Activity,
+        power: Floats,
+        end_s: float,
     ) -> Evidence:
         path = best.paths[0]
         steps = path.steps()
@@ -94,6 +100,7 @@ class WhisperEngine:
         pieces = [
             Piece(
                 spelling.decode(errors="ignore"),
+                count_symbols(step.written.decode(errors="ignore")),
                 *next(spans),
                 step.log_prob - step.parent.log_prob,
                 step.best_next,
@@ -111,11 +118,24 @@ class WhisperEngine:
             fragment_lead=fragment.score - path.score if fragment else -math.inf,
             fragment_log_prob=fragment.log_prob / len(fragment.steps()) if fragment else -math.inf,
             sound_s=len(activity.kept) / FRAMES_PER_S,
+            second_hearing=self._hear_again(steps, power, grammar),
             habit=grammar.prior(best.wordings[0].text.split()[0]),
             focus=path.coverage / len(pieces),
             rise_db=activity.rise_db,
             unexplained_s=unexplained_s(activity, pieces[0].start_s, pieces[-1].end_s),
         )
+
+    def _hear_again(self, steps: list[Path], power: Floats, grammar: Snapshot) -> float:
+        """How many nats likelier a short command is when the network hears it twice over.
+
+        A second hearing tells "no" from "go" much better, and would double the cost of every
+        word. So it is kept for the smallest grammars, where a near miss has no rival to lose to.
+        """
+        first = steps[-1].log_prob
+        if grammar.choices > FEW or len(power) > _SHORT_FRAMES or first < -_NEAR:
+            return 0.0
+        twice = self.network.encode(log_mel(np.concatenate([power, power])))
+        return grammar.score(twice, [[step.token for step in steps]], ending=False)[0] - first
 
 
 def _meanings(paths: list[Path], grammar: Snapshot) -> list[_Meaning]:
@@ -131,9 +151,7 @@ def _meanings(paths: list[Path], grammar: Snapshot) -> list[_Meaning]:
             meaning.paths.append(path)
             meaning.mass += math.exp(min(0.0, path.score - meaning.paths[0].score)) / len(meant)
     for meaning in found.values():
-        path = meaning.paths[0]
-        meaning.score = path.log_prob + math.log(meaning.mass)
-        meaning.score += _COVERAGE * path.coverage + _OVERLAP * (path.attention - path.coverage)
+        meaning.score = meaning.paths[0].score + math.log(meaning.mass) + meaning.wordings[0].weight
     ranked = sorted(found.values(), key=lambda meaning: -meaning.score)
     near = [meaning for meaning in ranked if meaning.score > ranked[0].score - _NEAR]
     first_words = [meaning.wordings[0].text.split()[0] for meaning in near]

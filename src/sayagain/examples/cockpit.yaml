@@ -16,7 +16,7 @@ intents:
     data:
       - sentences:
           - "[<set>] altitude {altitude} [feet]"
-          - "{climb:direction} [to] {altitude} [feet]"
+          - "{climb:direction} to {altitude} [feet]"
   SetSpeed:
     data:
       - sentences: ["[<set>] (speed|airspeed) {60..400:knots} [knots]"]
@@ -80,12 +80,15 @@ intents:
     data:
       - sentences: ["map {direction}"]
   Gear:
+    threshold: 0.9
     data:
       - sentences: ["[landing] gear {gear:position}"]
   GoAround:
+    urgent: true
     data:
       - sentences: ["go around"]
   Emergency:
+    urgent: true
     data:
       - sentences: ["emergency"]
   Entry:

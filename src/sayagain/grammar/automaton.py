@@ -1,136 +1,73 @@
-"""One lazy automaton over text as people and networks write it.
-
-Case, punctuation and spacing are free between letters, so "Check-list." is "check list". Around
-figures they carry meaning and are held to the grammar: 1.5, 15, 1 5 and -15 all differ.
-"""
+"""One lazy automaton over text as people and networks write it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from enum import Enum, auto
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 from sayagain.errors import GrammarError
+from sayagain.grammar import hesitation
 from sayagain.grammar.compiler import Compiler
 from sayagain.grammar.model import Grammar
-from sayagain.grammar.places import Arc, Gap, Place, Places
-from sayagain.grammar.readings import Reading, Trail, interpret
-from sayagain.grammar.terms import Mark
+from sayagain.grammar.places import Places
+from sayagain.grammar.readings import Reading, Trail, count_symbols, first_commands, interpret
+from sayagain.grammar.terms import ANY, BREAK, RESUME, All, Lexicon, Mark, Tags, keys, one_of
+from sayagain.grammar.writing import Thread, Wrote, tidy
 
 MAX_PARSES = 20_000  # ways to read the same text that are followed at once
-_MAX_TRAILS = 8  # readings kept that have reached the same place
-
-
-class _Wrote(Enum):
-    """What the text has held since the grammar's last symbol."""
-
-    START = auto()
-    LETTER = auto()  # nothing, after a letter
-    FIGURE = auto()  # nothing, after a figure
-    SIGN = auto()  # nothing, after a minus, decimal point or thousands comma
-    FIGURE_COMMA = auto()
-    FIGURE_STOP = auto()
-    FIGURE_HYPHEN = auto()
-    FIGURE_SPACE = auto()
-    PUNCTUATION = auto()
-    SPACE = auto()
-    OPENER = auto()
-
-
-PUNCTUATION = ",.!?-':;\u2019\u2026\u3002\u3001\uff0c\uff01\uff1f\u060c\u061f\u0964"
-OPENERS = "\u00bf\u00a1"
-_MARKS = re.compile(f"([{re.escape(PUNCTUATION)}])[{re.escape(PUNCTUATION)}]+")
-_FIGURES = frozenset("0123456789")
-_SIGNS = frozenset(".,-")
-# At most one mark and one space come between symbols, so no search can go round in circles.
-_SEPARATORS: dict[_Wrote, dict[str, _Wrote]] = {wrote: {} for wrote in _Wrote} | {
-    _Wrote.START: {" ": _Wrote.SPACE} | dict.fromkeys(OPENERS, _Wrote.OPENER),
-    _Wrote.SPACE: dict.fromkeys(OPENERS, _Wrote.OPENER),
-    _Wrote.LETTER: {" ": _Wrote.SPACE} | dict.fromkeys(PUNCTUATION, _Wrote.PUNCTUATION),
-    _Wrote.PUNCTUATION: {" ": _Wrote.SPACE},
-    _Wrote.FIGURE: dict.fromkeys(PUNCTUATION, _Wrote.FIGURE_STOP)
-    | {" ": _Wrote.FIGURE_SPACE, ",": _Wrote.FIGURE_COMMA}
-    | dict.fromkeys("-:", _Wrote.FIGURE_HYPHEN),
-    _Wrote.FIGURE_COMMA: {" ": _Wrote.FIGURE_SPACE},
-    _Wrote.FIGURE_STOP: {" ": _Wrote.FIGURE_SPACE},
-    _Wrote.FIGURE_HYPHEN: {" ": _Wrote.FIGURE_SPACE},
-}
-# The grammar's gaps that each kind of writing may stand for, in front of a figure.
-_BEFORE_FIGURE = {
-    _Wrote.FIGURE: (Gap.NONE, Gap.SOFT),
-    _Wrote.FIGURE_COMMA: (Gap.SOFT,),
-    _Wrote.FIGURE_STOP: (),
-    _Wrote.FIGURE_HYPHEN: (Gap.SOFT, Gap.WORD),
-    _Wrote.FIGURE_SPACE: (Gap.SOFT, Gap.WORD),
-}
-_JOINED = (_Wrote.LETTER, _Wrote.FIGURE, _Wrote.SIGN)
-
-
-class _Thread(NamedTuple):
-    place: Place
-    wrote: _Wrote
-
-    def moves(self, char: str) -> Iterator[tuple[_Thread, Arc | None]]:
-        """Where `char` leads: along an arc as a symbol, or along none as a separator."""
-        if after := _SEPARATORS[self.wrote].get(char):
-            yield _Thread(self.place, after), None
-        arcs = self.place.exits[0].get(char, ())
-        if char in _FIGURES:
-            gaps = _BEFORE_FIGURE.get(self.wrote, tuple(Gap))
-            yield from ((_Thread(a.target, _Wrote.FIGURE), a) for a in arcs if a.gap in gaps)
-        elif char in _SIGNS:
-            spaces = (_Wrote.START, _Wrote.SPACE, _Wrote.FIGURE_SPACE)
-            if self.wrote in (spaces if char == "-" else (_Wrote.FIGURE,)):
-                yield from ((_Thread(a.target, _Wrote.SIGN), a) for a in arcs)
-        elif self.wrote is not _Wrote.SIGN:
-            yield from ((_Thread(a.target, _Wrote.LETTER), a) for a in arcs)
-
-    @property
-    def endings(self) -> list[Trail]:
-        return [] if self.wrote is _Wrote.SIGN else self.place.exits[1]
-
-    @property
-    def alive(self) -> bool:
-        """Whether any text can finish from here; "2 " is no start of the numeral 25."""
-        if self.wrote not in _BEFORE_FIGURE and self.wrote is not _Wrote.SIGN:
-            return True
-        onward = (*self.place.exits[0], " ")
-        moves = (move for char in onward for move in self.moves(char))
-        return bool(self.endings) or any(arc or target.alive for target, arc in moves)
+_MAX_TRAILS = 16  # readings kept that have reached the same place
+# A reading costs 1 for each letter of free text, and this for each liberty with the grammar.
+_LIBERTY = 1000
+_SKIP = 1  # so "please" is skipped, not taken into free text, unless the grammar has it there
+_MOST_REPEATED_WORDS = 12
+_DOTS = (Wrote.SECOND_DOT, Wrote.THIRD_DOT)
 
 
 class State:
     """Everything that a prefix of a sentence could be."""
 
-    def __init__(self, automaton: Automaton, threads: frozenset[_Thread]) -> None:
+    def __init__(self, automaton: Automaton, threads: frozenset[Thread]) -> None:
         self._automaton = automaton
-        self._threads = threads
+        self.threads = threads
         self._next: dict[str, State | None] = {}
 
     @cached_property
     def complete(self) -> bool:
         """Whether the prefix is a whole sentence."""
-        return any(thread.endings for thread in self._threads)
+        return any(thread.endings for thread in self.threads)
 
     @cached_property
     def can_continue(self) -> bool:
-        """Whether more words, skip words included, may follow."""
-        return any(thread.place.exits[0] for thread in self._threads)
+        """Whether more words, other than skip words and fillers, may follow."""
+        exits = (arcs for thread in self.threads for arcs in thread.place.exits[0].values())
+        return any(Mark.SKIPPED not in arc.before for arcs in exits for arc in arcs)
+
+    @cached_property
+    def aside(self) -> bool:
+        """Whether the last words can only be a skip word, a filler, a repeat or "..."."""
+        return all(t.place.aside or t.wrote in _DOTS for t in self.threads)
+
+    @cached_property
+    def breadth(self) -> int:
+        """Roughly how many words and names may be under way after the next symbol."""
+        exits = (arcs for thread in self.threads for arcs in thread.place.exits[0].values())
+        terms = {arc.target.term for arcs in exits for arc in arcs}
+        return sum(term.size for term in terms if isinstance(term, Lexicon))
+
+    @cached_property
+    def free(self) -> bool:
+        """Whether free text may follow, and so any letter besides `characters`."""
+        return ANY in self.characters
 
     @cached_property
     def characters(self) -> str:
         """The lower-case characters that might come next; `step` has the last word."""
-        found: set[str] = set()
-        for place, wrote in self._threads:
-            found.update(place.exits[0], _SEPARATORS[wrote])
-        return "".join(sorted(found))
+        return "".join(sorted({char for thread in self.threads for char in thread.characters}))
 
     def step(self, char: str) -> State | None:
         """The state after one lower-case character, or None if no sentence goes on so."""
         if char not in self._next:
-            moves = (move for thread in self._threads for move in thread.moves(char))
+            moves = (move for thread in self.threads for move in thread.moves(char))
             threads = frozenset(target for target, _ in moves if target.alive)
             self._next[char] = self._automaton.state(threads) if threads else None
         return self._next[char]
@@ -143,10 +80,11 @@ class Automaton:
         self.grammar = grammar
         compiler = Compiler(grammar)
         self.words = compiler.words
-        self._states: dict[frozenset[_Thread], State] = {}
-        self._first = _Thread(
-            Places(compiler, skipping=bool(grammar.skip_words)).start, _Wrote.START
-        )
+        self._places = Places(compiler)
+        self._states: dict[frozenset[Thread], State] = {}
+        self._restarts: dict[tuple[State, str], State] = {}
+        self._first = Thread(self._places.start, Wrote.START)
+        self._urgent = any(command.urgent for command in grammar.commands)
         self.start = self.state(frozenset([self._first]))
 
     @property
@@ -154,42 +92,92 @@ class Automaton:
         """How many states have been built so far."""
         return len(self._states)
 
-    def state(self, threads: frozenset[_Thread]) -> State:
+    def state(self, threads: frozenset[Thread]) -> State:
         _check_parses(len(threads))
         return self._states.get(threads) or self._states.setdefault(threads, State(self, threads))
 
-    def read(self, text: str) -> list[Reading]:
-        """What a whole sentence means: nothing, one reading, or several that fit equally well."""
-        # Each thread keeps the trails that break words least unlike the grammar: "a part" is
-        # also "apart", but only when the grammar has no "a part".
-        live: dict[_Thread, tuple[int, list[Trail]]] = {self._first: (0, [()])}
-        for char in _MARKS.sub(r"\1", " ".join(text.lower().split())):
-            reached: dict[_Thread, tuple[int, list[Trail]]] = {}
-            for thread, (misfits, trails) in live.items():
+    def hesitating(self, state: State, text: str) -> State:
+        """`state`, which `text` led to; but where a speaker may say those words again, that too."""
+        if text.count(" ") > _MOST_REPEATED_WORDS or (state.complete and not self._urgent):
+            return state
+        if (state, text) not in self._restarts:
+            self._restarts[state, text] = self._with_restart(state, text)
+        return self._restarts[state, text]
+
+    def _with_restart(self, state: State, text: str) -> State:
+        unit = hesitation.opening(text, self.words)
+        if state.complete:
+            urgent = [r for r in self.read(text) if r.command.urgent]
+            unit = hesitation.opening(urgent[0].text, self.words) if urgent else []
+        elif not hesitation.may_repeat(unit, self.words) or not text[-1].isalpha():
+            unit = []
+        if not unit:
+            return state
+        filler = one_of(keys(""), keys(*(BREAK + word for word in self.words.fillers)))
+        again = All((filler, keys(BREAK + BREAK.join(unit)), RESUME))
+        on_course = (thread for thread in state.threads if not thread.place.aside)
+        more = {Thread(self._places.push(again, t.place), t.wrote) for t in on_course}
+        return self.state(state.threads | more)
+
+    def read(self, text: str, *, repeats: bool = True) -> list[Reading]:
+        """What a whole sentence means: nothing, one reading, or several that fit equally well.
+
+        With `repeats`, its start may have been said twice.
+        """
+        text = tidy(text)
+        if (readings := self._read(text)) or not repeats:
+            return readings
+        for unit, rest in hesitation.without_repeats(text, self.words):
+            readings = self._read(rest)
+            if self._read(unit):  # a whole command, which only urgency excuses
+                readings = [reading for reading in readings if reading.command.urgent]
+            elif not hesitation.may_repeat(unit.split(), self.words):
+                continue
+            if readings:
+                by = count_symbols(text) - count_symbols(rest)
+                return [
+                    replace(r, spans={k: (a + by, b + by) for k, (a, b) in r.spans.items()})
+                    for r in readings
+                ]
+        return []
+
+    def _read(self, text: str) -> list[Reading]:
+        return first_commands(self.every_reading(text))
+
+    def every_reading(self, text: str) -> list[Reading]:
+        """The readings of a `tidy` text, with those that an earlier command hides."""
+        # Each thread keeps its cheapest trails: "a part" is also "apart", but only when the
+        # grammar has no "a part", and it is free text only when the grammar has neither.
+        live: dict[Thread, tuple[int, list[Trail]]] = {self._first: (0, [()])}
+        for at, char in enumerate(text):
+            reached: dict[Thread, tuple[int, list[Trail]]] = {}
+            for thread, (spent, trails) in live.items():
                 for target, arc in thread.moves(char):
-                    cost, longer = misfits, trails
+                    cost, longer = spent, trails
                     if arc is not None:
-                        if char.isalpha() and thread is not self._first:
-                            cost += (thread.wrote in _JOINED) != (arc.gap is Gap.NONE)
+                        cost += arc.free + _LIBERTY * thread.misfits(arc, char)
                         if arc.before or arc.after:
-                            cost += (arc.before + arc.after).count(Mark.INEXACT)
-                            longer = [trail + arc.before + arc.after for trail in trails]
+                            cost += _liberties(arc.before + arc.after)
+                            longer = [(*t, at, *arc.before, at + 1, *arc.after) for t in trails]
                     rival = reached.get(target)
                     if rival is None or cost < rival[0]:
                         reached[target] = cost, longer
                     elif cost == rival[0]:
-                        merged = list(dict.fromkeys(rival[1] + longer))
-                        reached[target] = cost, merged[:_MAX_TRAILS]
-            live = reached
+                        reached[target] = cost, list(dict.fromkeys(rival[1] + longer))[:_MAX_TRAILS]
+            if not (live := reached):
+                return []
             _check_parses(len(live))
-        ends = [
-            (misfits + ending.count(Mark.INEXACT), trail + ending)
-            for thread, (misfits, trails) in live.items()
-            for ending in thread.endings
-            for trail in trails
-        ]
-        fewest = min((misfits for misfits, _ in ends), default=0)
-        return interpret([t for misfits, t in ends if misfits == fewest], self.grammar, self.words)
+        ends: dict[int, list[Trail]] = {}
+        for thread, (spent, trails) in live.items():
+            for tags in thread.endings:
+                whole = [(*trail, len(text), *tags) for trail in trails]
+                ends.setdefault(spent + _liberties(tags), []).extend(whole)
+        found = (interpret(ends[cost], text, self.grammar, self.words) for cost in sorted(ends))
+        return next(filter(None, found), [])
+
+
+def _liberties(tags: Tags) -> int:
+    return _LIBERTY * tags.count(Mark.INEXACT) + _SKIP * tags.count(Mark.SKIPPED)
 
 
 def _check_parses(count: int) -> None:

@@ -33,8 +33,16 @@ class Node:
     file: str
     raw: yaml.Node
 
+    @property
+    def line(self) -> int:
+        return _line(self.raw.start_mark)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.file}:{self.line}"
+
     def fault(self, message: str) -> GrammarError:
-        return GrammarError(f"{self.file}:{self.raw.start_mark.line + 1}: {message}")
+        return GrammarError(f"{self.origin}: {message}")
 
     @property
     def is_mapping(self) -> bool:
@@ -63,6 +71,22 @@ class Node:
             raise self.fault(f"{what} must be a whole number, not {number}")
         return int(number)
 
+    def language(self) -> str:
+        text = self.text("'language'").strip()
+        if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", text):
+            raise self.fault(f"'{text}' is not a language code; write one such as en or de-CH")
+        return text
+
+    def flag(self, what: str) -> bool:
+        if (text := self.text(what).lower()) not in ("true", "false", "yes", "no", "on", "off"):
+            raise self.fault(f"{what} must be true or false")
+        return text in ("true", "yes", "on")
+
+    def texts(self, what: str) -> tuple[str, ...]:
+        """One text, or a list of them."""
+        nodes = self.items(what) if isinstance(self.raw, yaml.SequenceNode) else [self]
+        return tuple(node.text(what) for node in nodes)
+
     def items(self, what: str) -> list[Node]:
         if self.is_blank:
             return []
@@ -70,6 +94,11 @@ class Node:
             raise self.fault(f"{what} must be a list; start each entry with '- '")
         nodes = (Node(self.file, item) for item in self.raw.value)
         return [node for node in nodes if not node.is_blank]
+
+    def filled(self, what: str) -> list[Node]:
+        if not (items := self.items(what)):
+            raise self.fault(f"{what} is empty; add an entry or remove it")
+        return items
 
     def fields(
         self, what: str, allowed: Collection[str] | None = None, required: Collection[str] = ()
@@ -98,17 +127,20 @@ class Node:
         return found
 
     def value(self) -> Any:
-        """Plain data. Only what JSON would write unquoted is a number, a boolean or null."""
+        """Plain data."""
         if self.is_mapping:
             return {name: node.value() for name, node in self.fields("a value").items()}
         if isinstance(self.raw, yaml.SequenceNode):
             return [node.value() for node in self.items("a value")]
         text = str(self.raw.value)
-        if isinstance(self.raw, yaml.ScalarNode) and self.raw.style:
-            return text
-        if number := _NUMBER.fullmatch(text):
-            return float(text) if number[2] else int(text)
-        return _CONSTANTS.get(text.lower(), text)
+        return text if isinstance(self.raw, yaml.ScalarNode) and self.raw.style else scalar(text)
+
+
+def scalar(text: str) -> Any:
+    """Only what JSON would write unquoted is a number, a boolean or null; `007` is text."""
+    if number := _NUMBER.fullmatch(text):
+        return float(text) if number[2] else int(text)
+    return _CONSTANTS.get(text.lower(), text)
 
 
 def compose(data: bytes, file: str) -> Node:
@@ -124,7 +156,8 @@ def compose(data: bytes, file: str) -> Node:
         mark = error.context_mark if unclosed else error.problem_mark
         raise GrammarError(
             f"{file}:{_line(mark)}: not valid YAML ({error.problem}); "
-            "indent with spaces, and put straight quotes around text that has [, { or a colon"
+            "use plain spaces, not tabs or no-break ones, "
+            "and put straight quotes around text that has [, { or a colon"
         ) from error
     if root is None:
         raise GrammarError(f"{file}:1: the grammar is empty; add an 'intents:' section")

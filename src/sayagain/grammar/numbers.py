@@ -1,17 +1,17 @@
-"""Terms for ranges and digit strings. A range is split by place value, never listed."""
+"""Terms for ranges. A range is split by place value, never listed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from functools import cache
 
-from sayagain.grammar.model import Digits, Numbers
+from sayagain.grammar.model import Numbers
 from sayagain.grammar.terms import (
     BREAK,
     NOTHING,
     SOFT_BREAK,
     Add,
     All,
-    Digit,
     Emit,
     Lexicon,
     Mark,
@@ -47,22 +47,21 @@ class NumberTerms:
         self._places = cache(self._build_places)
         self._cardinal = cache(self._build_cardinal)
 
-    def digits(self, digits: Digits) -> Term:
-        one = Lexicon(entry for d in range(10) for entry in self._digit(d, Digit(str(d))))
-        rest: Term = NOTHING
-        for said in range(digits.longest - 1, 0, -1):
-            more = All((_SOFT, one, rest))
-            rest = one_of(more, NOTHING) if said >= digits.shortest else more
-        return All((one, rest))
-
     def numbers(self, numbers: Numbers) -> Term:
         wholes, size = numbers.wholes, MAX_NUMBER + 1
+        if numbers.ordinal:
+            forms = ((n, self._words.ordinal(n)) for n in wholes)
+            return Lexicon(
+                (plain(form), (said[0] if form[0].isdigit() else form, Add(n)))
+                for n, said in forms
+                for form in said
+            )
         width = len(str(max(abs(wholes[0]), abs(wholes[-1]))))
         below = _part(_negated(wholes), 1, size)  # magnitudes less one
         above = [self._whole(_part(wholes, 0, size), width)]
         under = [self._whole(range(below.start + 1, below.stop + 1, below.step), width)]
         if numbers.tenths:
-            fraction = self._fraction(numbers.tenths)
+            fraction = self._fraction(numbers)
             inner = wholes[:-1]
             above.append(All((self._whole(_part(inner, 0, size), width), fraction)))
             under.append(All((self._whole(_part(_negated(inner), 1, size), width), fraction)))
@@ -73,18 +72,32 @@ class NumberTerms:
         minus = Lexicon((key, (f"{word} ", Mark.NEGATIVE)) for key, word in signs)
         return one_of(*above, All((minus, one_of(*under))))
 
-    def _digit(self, value: int, tag: Digit | Add) -> Iterator[tuple[str, Tags]]:
-        names = self._words.digit(value)
-        yield str(value), (names[0], tag)
-        yield from ((plain(name), (name, tag)) for name in names)
-        if value == 0 and self._words.english:
-            yield "o", ("oh", tag)
+    def _digit(self, value: int, unit: int | Decimal) -> Iterator[tuple[str, Tags]]:
+        return ((key, (said, Add(value * unit))) for key, said in self._words.digit_keys(value))
 
-    def _fraction(self, tenths: Iterable[int]) -> Term:
+    def _pairs(self, numbers: range, size: int) -> Iterator[Term]:
+        """Two digits at once: "one *eighty*", "*nineteen* eighty", "*double five*"."""
+        unit = 10 ** (size - 2)
+        for rest, heads in _by_remainder(numbers, unit, range(100)):
+            said = [(n, self._words.say(n)) for n in heads if n > 9 and size % 2 == 0]
+            said += [
+                (n, f"double {d}") for n in heads if n % 11 == 0 for d in self._words.digit(n // 11)
+            ]
+            pair = Lexicon((text, (text, Add(n * unit))) for n, text in said)
+            tail = (_SOFT, self._places(rest, size - 2, False, False)) if size > 2 else ()
+            yield All((pair, *tail))
+
+    def _fraction(self, numbers: Numbers) -> Term:
         points = [(f" {word.lower()} ", word) for word in self._words.point]
         points += [(mark, points[0][1]) for mark in ("." if self._words.english else ".,")]
         point = Lexicon((key, (f" {word} ",)) for key, word in points)
-        return All((point, Lexicon(e for d in tenths for e in self._digit(d, Add(d)))))
+        digits: Term = NOTHING
+        for place in range(numbers.decimals, 0, -1):
+            unit = Decimal(10) ** -place
+            digit = Lexicon(entry for d in numbers.tenths for entry in self._digit(d, unit))
+            last = place == numbers.decimals
+            digits = digit if last else All((digit, one_of(NOTHING, All((_SOFT, digits)))))
+        return All((point, digits))
 
     def _whole(self, numbers: range, width: int) -> Term:
         """Numbers from zero up: in words, in figures, or digit by digit with leading zeros."""
@@ -111,10 +124,11 @@ class NumberTerms:
             for rest, heads in _by_remainder(numbers, unit, range(no_zero, 10)):
                 entries: list[tuple[str, Tags]] = []
                 for d in heads:
-                    tag = Add(10 * d * unit)
-                    entries += [(str(d), (tag,))] if figures else self._digit(d, tag)
+                    entries += [(str(d), (Add(d * unit),))] if figures else self._digit(d, unit)
                 tail = (gap, self._places(rest, size - 1, figures, False)) if size > 1 else ()
                 yield All((Lexicon(entries), *tail))
+            if size > 1 and not figures and self._words.english:
+                yield from self._pairs(numbers, size)
 
         return OneOf(branches)
 
@@ -130,8 +144,16 @@ class NumberTerms:
                     head: Term = self._named(
                         (n for n in found if scale > 100 or n % 10), scale, name
                     )
+                    if scale == 1000:  # on the radio, 12,000 is "one two thousand"
+                        said = (
+                            (n, " ".join(map(self._words.say, divmod(n, 10))))
+                            for n in found
+                            if 9 < n < 100
+                        )
+                        spelled = ((f"{text} {name}", Add(n * scale)) for n, text in said)
+                        head = one_of(head, Lexicon((text, (text, add)) for text, add in spelled))
                     if leading and 1 in found:
-                        head = one_of(head, keys(f"a {name}", tags=(f"a {name}", Add(10 * scale))))
+                        head = one_of(head, keys(f"a {name}", tags=(f"a {name}", Add(scale))))
                     joint = one_of(_BREAK, keys(" and ", tags=(" and ",)))
                     yield All((head, joint, self._cardinal(rest, False)))
                     if 0 in rest:
@@ -141,7 +163,7 @@ class NumberTerms:
 
     def _named(self, numbers: Iterable[int], scale: int, name: str) -> Lexicon:
         said = ((n, f"{form} {name}".strip()) for n in numbers for form in self._words.number(n))
-        return Lexicon((plain(text), (text, Add(10 * n * scale))) for n, text in said)
+        return Lexicon((plain(text), (text, Add(n * scale))) for n, text in said)
 
 
 def _by_remainder(numbers: range, unit: int, heads: range) -> Iterable[tuple[range, list[int]]]:

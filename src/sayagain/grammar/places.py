@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from sayagain.errors import GrammarError
 from sayagain.grammar.compiler import Compiler
-from sayagain.grammar.terms import BREAK, SOFT_BREAK, All, Emit, Lexicon, OneOf, Tags, Term
+from sayagain.grammar.terms import (
+    APART,
+    BREAK,
+    RESUME,
+    SOFT_BREAK,
+    All,
+    Emit,
+    Enter,
+    Lexicon,
+    Loop,
+    OneOf,
+    Tags,
+    Term,
+)
 
 MAX_BRANCHES = 500_000  # followed from one place without reading a symbol
 
@@ -19,6 +32,10 @@ class Gap(IntEnum):
     NONE = 0
     SOFT = 1
     WORD = 2
+    APART = 3
+
+
+_GAPS = {SOFT_BREAK: Gap.SOFT, BREAK: Gap.WORD, APART: Gap.APART}
 
 
 class Arc(NamedTuple):
@@ -28,6 +45,8 @@ class Arc(NamedTuple):
     before: Tags
     after: Tags
     target: Place
+    free: bool = False
+    """Whether the symbol is one of free text."""
 
 
 class Place:
@@ -37,6 +56,7 @@ class Place:
         self._graph = graph
         self.term = term
         self.rest = rest or self
+        self.aside: bool = term is RESUME or (rest is not None and rest.aside)
 
     @cached_property
     def exits(self) -> tuple[dict[str, list[Arc]], list[Tags]]:
@@ -47,15 +67,16 @@ class Place:
 class Places:
     """Makes each place once, so that places can be compared by identity."""
 
-    def __init__(self, compiler: Compiler, *, skipping: bool) -> None:
+    def __init__(self, compiler: Compiler) -> None:
         self._known: dict[tuple[Term, Place], Place] = {}
-        self._skip = compiler.skip_words() if skipping else None
+        self._skip = compiler.skip_words()
         self._break = Lexicon([(BREAK, ())])
         self._spoken_break = Lexicon([(BREAK, (" ",))])
         sentence = All((self._break, compiler.commands(), self._break))
-        self.start = self._push(sentence, Place(self, None, None))
+        self.start = self.push(sentence, Place(self, None, None))
 
-    def _push(self, term: Term, rest: Place) -> Place:
+    def push(self, term: Term, rest: Place) -> Place:
+        """The place from which `term` is said, and then all of `rest`."""
         key = term, rest
         return self._known.get(key) or self._known.setdefault(key, Place(self, term, rest))
 
@@ -64,8 +85,8 @@ class Places:
         arcs: dict[str, list[Arc]] = {}
         endings: list[Tags] = []
         seen = set()
-        # A path may not reach its `barrier` unless it reads a symbol. This keeps the optional
-        # parts of a permutation from being left out in every possible order.
+        # A path may not reach its `barrier` unless it reads a symbol. This stops empty
+        # repeats, and optional parts of a permutation being left out in every possible order.
         paths: list[tuple[Place, Gap, Tags, Place | None]] = [(origin, Gap.NONE, (), None)]
         while paths:
             place, gap, tags, barrier = paths.pop()
@@ -82,35 +103,45 @@ class Places:
             if term is None:
                 endings.append(tags)
             elif isinstance(term, Emit):
-                paths.append((rest, gap, tags + term.tags, barrier))
+                if not _goes_round(tags, term.tags):
+                    paths.append((rest, gap, tags + term.tags, barrier))
             elif isinstance(term, All):
                 for part in reversed(term.terms):
-                    rest = self._push(part, rest)
+                    rest = self.push(part, rest)
                 paths.append((rest, gap, tags, barrier))
             elif isinstance(term, OneOf):
-                paths += ((self._push(t, rest), gap, tags, barrier) for t in reversed(term.terms))
+                paths += ((self.push(t, rest), gap, tags, barrier) for t in reversed(term.terms))
             elif isinstance(term, Lexicon):
                 paths += ((rest, gap, tags + ending, barrier) for ending in term.endings)
                 for symbol, branch in term.branches.items():
-                    onward = self._push(branch, rest)
-                    if symbol == SOFT_BREAK:
-                        paths.append((onward, max(gap, Gap.SOFT), tags, barrier))
-                    elif symbol == BREAK:
-                        if self._skip is not None:
-                            again = self._push(self._break, onward)
-                            paths.append((self._push(self._skip, again), Gap.WORD, tags, again))
-                        paths.append((onward, Gap.WORD, tags, barrier))
+                    onward = self.push(branch, rest)
+                    if symbol in _GAPS:
+                        wider = max(gap, _GAPS[symbol])
+                        if gap is Gap.NONE and symbol != APART:  # once between two words
+                            paths.append((self.push(self._skip, onward), Gap.APART, tags, onward))
+                        paths.append((onward, wider, tags, barrier))
                     else:
                         found = arcs.setdefault(symbol, [])
                         # A key's last symbol leads straight to `rest`, whichever key it was.
                         found += (Arc(gap, tags, ending, rest) for ending in branch.endings)
                         if branch.branches:
-                            found.append(Arc(gap, tags, (), self._push(branch.beyond, rest)))
+                            found.append(Arc(gap, tags, (), self.push(branch.beyond, rest)))
+            elif isinstance(term, Loop):
+                if not term.fewest:
+                    paths.append((rest, gap, tags, barrier))
+                if term.most != 0:
+                    then = self.push(term.after_one, rest)
+                    paths.append((self.push(term.term, then), gap, tags, then))
             else:
                 if all(optional for _, optional in term.parts):
-                    paths.append((self._push(self._spoken_break, rest), gap, tags, barrier))
+                    paths.append((self.push(self._spoken_break, rest), gap, tags, barrier))
                 for part, others in term.steps():
-                    then = self._push(others, rest)
-                    first = self._push(self._spoken_break, self._push(part, then))
+                    then = self.push(others, rest)
+                    first = self.push(self._spoken_break, self.push(part, then))
                     paths.append((first, gap, tags, then))
         return arcs, endings
+
+
+def _goes_round(tags: Tags, new: Tags) -> bool:
+    """Whether a rule is entered from inside itself with nothing said, which adds no sentence."""
+    return any(isinstance(t, Enter) and tags.count(t) > tags.count(t.rule) for t in new)

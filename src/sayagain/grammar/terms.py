@@ -5,47 +5,56 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any
 
-from sayagain.grammar.model import Command, Slot
+from sayagain.grammar.model import Action, Capture, Command, Rule, Slot, Value, Weight
 
 BREAK = " "
 """In a key: a break between words. Two numerals on either side of it are two numbers."""
 SOFT_BREAK = "~"
 """In a key: a break that numerals may be written across, as "two seven" is written 27."""
+APART = "|"
+"""In a key: a break that must be written if it falls between two letters."""
+ANY = "*"
+"""In a key: any letter or figure."""
 
 
 class Mark(Enum):
-    OPEN = auto()  # a list's value starts here; a Slot tag ends it
+    OPEN = auto()  # a list's value starts here; a Slot or Capture tag ends it
+    FREE_START = auto()  # the words from here to FREE_END are the speaker's own
+    FREE_END = auto()
+    SKIPPED = auto()  # a skip word or filler starts here
     INEXACT = auto()  # the spelling only sounds like the grammar's; an exact one wins over it
     NEGATIVE = auto()  # the number is below zero
     NUMERAL = auto()  # the number so far was written in figures, and has no words yet
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Out:
-    """The value of the open list."""
-
-    value: Any
-
-
 @dataclass(frozen=True, slots=True)
-class Digit:
-    """The next digit of the open digit string."""
+class Character:
+    """The next character of the open string."""
 
-    digit: str
+    character: str
 
 
 @dataclass(frozen=True, slots=True)
 class Add:
     """A part of the open number."""
 
-    tenths: int
+    amount: int | Decimal
 
 
-Tag = str | Mark | Out | Digit | Add | Slot | Command
+@dataclass(frozen=True, slots=True)
+class Enter:
+    """A rule starts here; the rule itself, as a tag, ends it."""
+
+    rule: Rule
+
+
+Tag = (
+    str | Mark | Character | Add | Enter | Value | Slot | Capture | Rule | Action | Weight | Command
+)
 """A plain string is text in the grammar's own words."""
 Tags = tuple[Tag, ...]
 
@@ -63,6 +72,10 @@ class Lexicon:
     def __init__(self, entries: Iterable[tuple[str, Tags]]) -> None:
         self._entries = sorted(entries, key=lambda entry: entry[0])
         self._span = (0, len(self._entries), 0)
+
+    @property
+    def size(self) -> int:
+        return self._span[1] - self._span[0]
 
     @cached_property
     def endings(self) -> list[Tags]:
@@ -127,9 +140,24 @@ class Shuffle:
             yield term, Shuffle(self.parts[:i] + self.parts[i + 1 :])
 
 
-Term = Emit | Lexicon | All | OneOf | Shuffle
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """The repeats of a term that are still to come."""
+
+    term: Term
+    fewest: int
+    most: int | None
+
+    @property
+    def after_one(self) -> Loop:
+        return Loop(self.term, max(0, self.fewest - 1), self.most and self.most - 1)
+
+
+Term = Emit | Lexicon | All | OneOf | Shuffle | Loop
 
 NOTHING = Emit(())
+RESUME = Emit(())
+"""Ends an aside: words, such as a filler, that bring the sentence no nearer its end."""
 
 
 def keys(*spellings: str, tags: Tags = ()) -> Lexicon:

@@ -5,8 +5,9 @@ import unicodedata
 from functools import cache, cached_property
 
 from hassil.numbers import get_rbnf_engine
-from unicode_rbnf.engine import RbnfEngine, RbnfError
+from unicode_rbnf.engine import FormatPurpose, RbnfEngine, RbnfError
 
+from sayagain.grammar.model import base_language
 from sayagain.grammar.terms import BREAK, SOFT_BREAK
 
 # Written forms of one spoken English word. Homophones are left out: they are different words.
@@ -46,12 +47,22 @@ _SHORT = {
 _ENGLISH = {word: group for group in _SAME for word in group} | {
     word: (word, *forms) for word, forms in _SHORT.items()
 }
-_SIGNS = "%°&+"
+_FILLERS = {
+    "en": ("uh", "um", "uhm", "er", "erm", "ah", "hmm"),
+    "de": ("äh", "ähm"),
+    "fr": ("euh",),
+}
+SIGNS = "%°&+"
 _NUMERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_WORD = re.compile(rf"{_NUMERAL.pattern}(?:(?:st|nd|rd|th)\b)?|[{_SIGNS}]|[^ .0-9{_SIGNS}]+")
+_WORD = re.compile(rf"{_NUMERAL.pattern}(?:(?:st|nd|rd|th)\b)?|[{SIGNS}]|[^ .0-9{SIGNS}]+")
 _LOST_ED = re.compile(r"(?<=[a-zA-Z][^\Waeioudt])ed(?= [^\Waeiou\d])")
 _LONGEST_NUMBER_PHRASE = 6  # words
 MAX_NUMBER = 10**12 - 1
+
+
+def is_symbol(char: str) -> bool:
+    """Whether a character is a letter, a figure or an accent."""
+    return unicodedata.category(char)[0] in "LMN"
 
 
 def plain(text: str) -> str:
@@ -61,7 +72,7 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower()
     text = re.sub(r"['\u2019\u00ad\u0307]|(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<!\d)\.|\.(?!\d)", " ", text)
-    kept = (c if unicodedata.category(c)[0] in "LMN" or c in _SIGNS + "." else " " for c in text)
+    kept = (c if is_symbol(c) or c in SIGNS + "." else " " for c in text)
     return re.sub(" +", BREAK, "".join(kept))
 
 
@@ -69,7 +80,8 @@ class Words:
     """One language's number words and other spellings."""
 
     def __init__(self, language: str) -> None:
-        self.english = language.lower().replace("_", "-").partition("-")[0] == "en"
+        self.english = base_language(language) == "en"
+        self.fillers = _FILLERS.get(base_language(language), ())
         self._rules: RbnfEngine | None
         try:
             self._rules = get_rbnf_engine("en" if self.english else language)
@@ -100,6 +112,30 @@ class Words:
         """The words for a digit that is said among others."""
         extra = {0: ("oh",), 9: ("niner",)} if self.english else {}
         return self.number(value) + extra.get(value, ())
+
+    def digit_keys(self, value: int) -> list[tuple[str, str]]:
+        """How such a digit may be written, each with the word that stands for it."""
+        names = self.digit(value)
+        letter = [("o", "oh")] if value == 0 and self.english else []
+        return [(str(value), names[0]), *((plain(name), name) for name in names), *letter]
+
+    def ordinal(self, value: int) -> tuple[str, ...]:
+        """The words for a place in order, then its figures."""
+        if self._rules is None:
+            return (str(value),)
+        try:
+            said = self._rules.format_number(value, FormatPurpose.ORDINAL)
+        except (RbnfError, ValueError):
+            return (str(value),)
+        forms = [
+            f.replace("-", " ").replace("\u00ad", "")
+            for f in (said.text, *said.text_by_ruleset.values())
+        ]
+        return tuple(dict.fromkeys([*forms, f"{value}{forms[0][-2:] * self.english}"]))
+
+    def is_number(self, word: str) -> bool:
+        extra = ("oh", "o", "niner", "hundred", "thousand", "double", "triple")
+        return word in self._figures or word in extra or any(map(str.isdigit, word))
 
     @cached_property
     def point(self) -> tuple[str, ...]:
@@ -192,9 +228,11 @@ class Words:
     def _figures(self) -> dict[str, str]:
         """Figures for the words of small numbers; English ordinals map both ways."""
         table = {plain(form): str(n) for n in range(101) for form in self.number(n)}
-        if self.english and self._rules is not None:
-            for n in range(1, 32):
-                word = plain(self._rules.format_number(n, ruleset_names=["spellout-ordinal"]).text)
-                table[word] = f"{n}{word[-2:]}"
-                table[table[word]] = word
+        for n in range(1, 32) if self.english else ():
+            word, *_, figures = self.ordinal(n)
+            table |= {word: figures, figures: word}
         return table
+
+
+words_of = cache(Words)
+"""The one `Words` of a language."""

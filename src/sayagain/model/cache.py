@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -20,7 +21,6 @@ CONVERTER_VERSION = 1
 
 Precision = Literal["int8", "float32"]
 
-_PARTS = ("network.json", "vocabulary.bin", "common.bin", "encoder.onnx", "decoder.onnx")
 _SHORT_NAME = re.compile(r"(?:whisper-)?((?:tiny|base|small|medium|large)[\w.-]*)")
 
 
@@ -43,11 +43,12 @@ def load_network(
         raise OptionError(f"threads must be at least 1, not {threads}")
     if precision not in ("int8", "float32"):
         raise OptionError(f"precision must be int8 or float32, not {precision}")
-    files = _files(model, precision)
-    return Network(os.fspath(model), files, threads=min(threads, os.cpu_count() or 1))
+    name, threads = os.fspath(model), min(threads, os.cpu_count() or 1)
+    return Network(name, partial(_read_part, model, precision), threads=threads)
 
 
-def _files(model: str | os.PathLike[str], precision: Precision) -> dict[str, bytes]:
+def _read_part(model: str | os.PathLike[str], precision: Precision, part: str) -> bytes:
+    """One converted file. Each is read only when needed, and its checksum is checked then."""
     suffix = f".v{CONVERTER_VERSION}.{precision}.zip"
     name = os.fspath(model)
     short = _SHORT_NAME.fullmatch(name)
@@ -62,8 +63,8 @@ def _files(model: str | os.PathLike[str], precision: Precision) -> dict[str, byt
                 f"there is no model or folder named '{name}'; try tiny.en, base.en or small.en"
             )
         shelf, revision = cache_folder() / name.replace("/", "--"), "*"
-    if files := _read_first(shelf, revision + suffix):
-        return files
+    if data := _read_first(shelf, revision + suffix, part):
+        return data
 
     from filelock import FileLock
 
@@ -73,12 +74,12 @@ def _files(model: str | os.PathLike[str], precision: Precision) -> dict[str, byt
     try:
         shelf.mkdir(parents=True, exist_ok=True)
         with FileLock(shelf / "lock"):
-            if files := _read_first(shelf, revision + suffix):  # another process was quicker
-                return files
+            if data := _read_first(shelf, revision + suffix, part):  # another process was quicker
+                return data
             folder = local if is_local else fetch(name)
             files = convert(folder, quantised=precision == "int8")
             _write(shelf / ((revision if is_local else folder.name) + suffix), files)
-            return files
+            return files[part]
     except OSError as error:
         raise ModelError(
             f"cannot store the network in {shelf}: {error.strerror or error}. "
@@ -95,25 +96,25 @@ def _fingerprint(folder: Path) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:40]
 
 
-def _read_first(shelf: Path, pattern: str) -> dict[str, bytes] | None:
+def _read_first(shelf: Path, pattern: str, part: str) -> bytes | None:
     for path in sorted(shelf.glob(pattern)):
         try:
             with zipfile.ZipFile(path) as archive:
-                return {name: archive.read(name) for name in _PARTS}
+                return archive.read(part)
         except (zipfile.BadZipFile, OSError, EOFError, LookupError, ValueError, RuntimeError):
             continue  # damaged: converting again replaces it
     return None
 
 
 def _write(path: Path, files: dict[str, bytes]) -> None:
-    partial = path.with_name("partial")  # one name, so a killed writer leaves no more than one
+    unfinished = path.with_name("partial")  # one name, so a killed writer leaves no more than one
     try:
-        with partial.open("wb") as file:
+        with unfinished.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 for name, data in files.items():
                     archive.writestr(name, data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        unfinished.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from rich.progress import track
 
 from sayagain.arrays import Indices
 from sayagain.model.checkpoint import Checkpoint
-from sayagain.model.graphs import build_decoder, build_encoder
+from sayagain.model.graphs import build_decoder, build_encoder, build_projection
 from sayagain.model.network import Network
 from sayagain.model.silence import remember_silence
 from sayagain.model.tree import TokenTree
@@ -29,7 +29,7 @@ def convert(folder: Path, *, quantised: bool) -> dict[str, bytes]:
     console = Console(stderr=True)
     parts = _parts(Checkpoint(folder), quantised)
     shown = track(
-        parts, "Converting the network", 5, console=console, disable=not console.is_terminal
+        parts, "Converting the network", 6, console=console, disable=not console.is_terminal
     )
     return dict(shown)
 
@@ -54,7 +54,8 @@ def _parts(checkpoint: Checkpoint, quantised: bool) -> Iterator[tuple[str, bytes
     common = np.arange(checkpoint.vocabulary_size)
     if not checkpoint.multilingual:  # no short list serves a hundred languages
         whole = dict(_decoder_files(checkpoint, common, quantised))
-        common = _likeliest(Network("", files | whole), common)
+        common = _likeliest(Network("", (files | whole).__getitem__), common)
+        yield "projection.onnx", build_projection(checkpoint, quantised=quantised)
     yield from _decoder_files(checkpoint, common, quantised)
 
 

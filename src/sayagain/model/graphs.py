@@ -73,8 +73,9 @@ def build_decoder(checkpoint: Checkpoint, common: Indices, *, quantised: bool) -
     In: `tokens` and `positions` (new), an additive `mask` (new, past + new), the `rows` whose
     predictions are wanted, the `rare` tokens to predict besides the `common` ones,
     `past{layer}.keys` and `.values`, and the encoder's outputs.
-    Out: `log_probs` (rows, common + rare), the alignment heads' mean `attention` (new, memory +
-    audio positions), and the longer `present{layer}.keys` and `.values`.
+    Out: `log_probs` (rows, common + rare), the `hidden` rows behind them, the alignment heads'
+    mean `attention` (new, memory + audio positions), and
+    the longer `present{layer}.keys` and `.values`.
     """
     net = _Layers(checkpoint, quantised=quantised)
     heads, depth = checkpoint.heads, checkpoint.width // checkpoint.heads
@@ -114,9 +115,17 @@ def build_decoder(checkpoint: Checkpoint, common: Indices, *, quantised: bool) -
     logits = net.linear(x, embedding[common].T, np.zeros(len(common), np.float32))
     logits = net.op("Concat", logits, net.op("FusedMatMul", x, rare_rows, transB=1), axis=1)
     attention = net.op("ReduceMean", net.op("Concat", *aligned, axis=0), ints(0), keepdims=0)
-    return net.finish(
-        {"log_probs": net.op("LogSoftmax", logits), "attention": attention, **presents}
-    )
+    log_probs = net.op("LogSoftmax", logits)
+    return net.finish({"log_probs": log_probs, "hidden": x, "attention": attention, **presents})
+
+
+def build_projection(checkpoint: Checkpoint, *, quantised: bool) -> bytes:
+    """From the decoder's `hidden` rows to `log_probs` over the whole vocabulary."""
+    net = Builder(quantised=quantised)
+    hidden = net.input("hidden", np.float32, ["rows", checkpoint.width])
+    matrix = checkpoint["decoder.embed_tokens.weight"].T
+    logits = net.linear(hidden, matrix, np.zeros(matrix.shape[1], np.float32))
+    return net.finish({"log_probs": net.op("LogSoftmax", logits)})
 
 
 def _cross_names(layer: int) -> list[str]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ Past = Mapping[str, Floats]
 
 _WORD_FRAMES = 60
 _BURSTS = 3
+_MOST_RARE = 3000  # beyond this many, projecting onto the whole vocabulary is quicker
 _LANGUAGE_ALIASES = {"nb": "no", "iw": "he", "jv": "jw", "fil": "tl"}
 
 
@@ -36,11 +37,12 @@ class Prediction(NamedTuple):
 
 
 class Network:
-    """Made by `load_network` from a converted model's files, which it consumes."""
+    """Made by `load_network` from a function that reads a converted model's files by name."""
 
-    def __init__(self, name: str, files: dict[str, bytes], *, threads: int = 1) -> None:
+    def __init__(self, name: str, read: Callable[[str], bytes], *, threads: int = 1) -> None:
         self.name = name
-        facts = json.loads(files["network.json"])
+        self._projection = cache(lambda: open_session(read("projection.onnx"), threads))
+        facts = json.loads(read("network.json"))
         self.bands: int = facts["bands"]
         self.max_tokens: int = facts["max_tokens"]
         self.kind: str = facts["kind"]
@@ -49,13 +51,13 @@ class Network:
         self._special: dict[str, int] = facts["special"]
         self.end = self._special["<|endoftext|>"]
         self.before_prompt = self._special["<|startofprev|>"]
-        common = np.frombuffer(files["common.bin"], "<i4")
+        common = np.frombuffer(read("common.bin"), "<i4")
         self._common = len(common)
         self._columns = np.full(facts["vocabulary_size"], -1)
         self._columns[common] = np.arange(len(common))
-        self._decoder = open_session(files.pop("decoder.onnx"), threads)
-        self._encoder = open_session(files.pop("encoder.onnx"), threads)
-        self.vocabulary = Vocabulary(files["vocabulary.bin"])
+        self._decoder = open_session(read("decoder.onnx"), threads)
+        self._encoder = open_session(read("encoder.onnx"), threads)
+        self.vocabulary = Vocabulary(read("vocabulary.bin"))
         self._encoded = [output.name for output in self._encoder.get_outputs()]
         self._decoded = [output.name for output in self._decoder.get_outputs()]
         self.no_past = {
@@ -100,10 +102,17 @@ class Network:
         ids = np.concatenate(wanted)
         columns = self._columns[ids]
         uncommon = columns < 0
-        rare, places = np.unique(ids[uncommon], return_inverse=True)
-        columns[uncommon] = places + self._common
-        log_probs, attention, *present = self._decoder.run(self._decoded, feed | {"rare": rare})
-        ends = log_probs[:, self._columns[self.end]].tolist()
+        whole = np.count_nonzero(uncommon) > _MOST_RARE
+        rare, places = np.unique(ids[:0] if whole else ids[uncommon], return_inverse=True)
+        outputs = self._decoder.run(self._decoded, feed | {"rare": rare})
+        log_probs, hidden, attention, *present = outputs
+        if whole:
+            (log_probs,) = self._projection().run(None, {"hidden": hidden})
+            columns, end_column = ids, self.end
+        else:
+            columns[uncommon] = places + self._common
+            end_column = self._columns[self.end]
+        ends = log_probs[:, end_column].tolist()
         predictions, at = [], 0
         for row, asked, end, best in zip(
             log_probs, wanted, ends, log_probs.max(axis=1).tolist(), strict=True

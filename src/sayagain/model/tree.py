@@ -23,7 +23,7 @@ class TokenTree:
         self.past = past or network.no_past
         self._primed: int = next(iter(self.past.values())).shape[1]
         self._masks: dict[int, Floats] = {ROOT: np.zeros(self._primed, np.float32)}
-        self._positions = {ROOT: self._primed - 1}
+        self._positions: dict[int, int] = {ROOT: self._primed - 1}
         self.attention: list[Floats] = []
         """For each node, how much it heeded each 20 ms of audio to predict the next token."""
 

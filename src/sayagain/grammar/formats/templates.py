@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Protocol
 
 import hassil
 from hassil.parser import ParseError
 
-from sayagain.grammar.model import Choice, Expression, Permutation, Sequence, Slot, Text
+from sayagain.errors import GrammarError
+from sayagain.grammar.model import (
+    Choice,
+    Context,
+    Expression,
+    Permutation,
+    Sequence,
+    Slot,
+    Text,
+    sequence,
+)
 from sayagain.grammar.nodes import Node
 
 MAX_LENGTH = 20_000  # characters in one template
@@ -27,6 +38,9 @@ class Names(Protocol):
 
     def source(self, name: str, user: Node) -> tuple[str, int]: ...
 
+    @property
+    def context(self) -> Context | None: ...
+
 
 def parse_template(node: Node, what: str, names: Names) -> tuple[Expression, int]:
     """The expression in `node`, and how deeply it nests."""
@@ -35,13 +49,30 @@ def parse_template(node: Node, what: str, names: Names) -> tuple[Expression, int
         return Text(text), 0
     _check_brackets(text, node)
     try:
-        parsed = hassil.parse_sentence(" ".join(text.split())).expression
+        parsed = _parse(" ".join(text.split()))
     except (ParseError, AssertionError) as error:
         raise node.fault(
             f"cannot read the template '{text}'; leave no brackets empty, and give | and ; "
             "their own parentheses"
         ) from error
     return _convert(parsed, node, names)
+
+
+@lru_cache(4096)  # a rule is read again for each context that uses it
+def _parse(text: str) -> hassil.Expression:
+    return hassil.parse_sentence(text).expression
+
+
+def is_template(node: Node, what: str) -> bool:
+    """Whether a list's entry offers a choice; "Bob (work)" and "Smile :]" are only names."""
+    text = node.text(what)
+    if not re.search(r"[|\[<{]", text):
+        return False
+    try:
+        _check_brackets(text, node)
+    except GrammarError:
+        return False
+    return bool(re.search(r"\(.*\|.*\)|\[.+\]|<\w+>|\{[\w.,:@-]+\}", text))
 
 
 def too_deep(node: Node) -> Exception:
@@ -72,7 +103,9 @@ def _convert(parsed: hassil.Expression, node: Node, names: Names) -> tuple[Expre
         return names.rule(parsed.rule_name.strip(), node)
     if isinstance(parsed, hassil.ListReference):
         source, depth = names.source(parsed.list_name.strip(), node)
-        return Slot(source, None if parsed.is_capture else parsed.slot_name.strip()), depth + 1
+        return Slot(
+            source, None if parsed.is_capture else parsed.slot_name.strip(), names.context
+        ), depth + 1
     group = parsed.items if isinstance(parsed, hassil.Group) else []
     converted = [_convert(item, node, names) for item in group]
     items = tuple(item for item, _ in converted)
@@ -83,21 +116,8 @@ def _convert(parsed: hassil.Expression, node: Node, names: Names) -> tuple[Expre
         if len(items) > MAX_PERMUTED:
             raise node.fault(f"a permutation has more than {MAX_PERMUTED} parts; split it")
         expression = Permutation(items)
-    elif len(items := _join_texts(items)) == 1:
-        return items[0], depth
-    else:
-        expression = Sequence(items)
+    elif not isinstance(expression := sequence(items), Sequence):
+        return expression, depth
     if depth >= 2 * MAX_NESTING:  # each bracket may hold a choice of sequences
         raise too_deep(node)
     return expression, depth + 1
-
-
-def _join_texts(items: Iterable[Expression]) -> tuple[Expression, ...]:
-    """Make one text of neighbouring words, so that "twenty five" can be written 25."""
-    joined: list[Expression] = []
-    for item in items:
-        if isinstance(item, Text) and joined and isinstance(joined[-1], Text):
-            joined[-1] = Text(joined[-1].text + item.text)
-        else:
-            joined.append(item)
-    return tuple(joined)
