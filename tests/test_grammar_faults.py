@@ -47,6 +47,7 @@ def with_list(body):
         (sentence("(" + ";".join("a" * 20) + ")"), 5, "more than 12 parts"),
         ("intents: " + "[" * 40 + "]" * 40, 1, "nests deeper"),
         ("intents: " + "[" * 100_000, 1, "nest"),
+        (sentence("(<p>;<p>)", "expansion_rules: {p: (a;b;c;d;e;f;g)}"), 5, "more than 12 parts"),
         ("intents: &a [*a]", 1, "simplify"),
         (sentence("café").encode("cp1252"), 5, "save the file as UTF-8"),
     ],
@@ -75,6 +76,8 @@ def test_alias_bomb_is_refused(write):
 def test_rules_that_double_are_shared_not_copied(grammar_of):
     rules = {f"r{i}": f"(<r{i + 1}>|b) [<r{i + 1}>]" for i in range(30)} | {"r30": "a"}
     assert load_grammar(grammar_of("go <r0>", expansion_rules=rules)).commands
+    rules = {f"r{i}": f"<r{i + 1}> <r{i + 1}>" for i in range(40)} | {"r40": "a"}
+    assert not Automaton(load_grammar(grammar_of("go <r0>", expansion_rules=rules))).read("go a")
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ COVERAGE_REWARD = 10.0
 OVERLAP_COST = 1.5  # for audio that an earlier token explained already
 ASIDE_MARGIN = 3.0  # in place of MARGIN, for hesitations and pauses inside a sentence
 CROWDED_MARGIN = 3.5  # where nearly any token is allowed, and the beam would always be full
+HOPELESS = -15.0  # a path this unlikely may no longer hesitate, or it would never finish
 BEAM = 6  # paths extended at once
 MARGIN = 7.0  # nats under the best path of its step, or the best sentence, to drop a path
 
@@ -159,7 +160,10 @@ class Search:
             ids, spellings, _ = self._moves[path.cursor]
             if target := path.cursor.after(spellings[at]):
                 log_prob = float(after.wanted[at])
-                yield path.child(int(ids[at]), spellings[at], target, log_prob, after.best)
+                new = path.child(int(ids[at]), spellings[at], target, log_prob, after.best)
+                dawdling = new.log_prob < HOPELESS and new.margin < MARGIN
+                if not dawdling or path.cursor.state.aside:
+                    yield new
 
     def _reward(self, path: Path) -> None:
         if path.parent and path.written[len(path.parent.written) :].strip(_MARKS):

@@ -14,7 +14,7 @@ from sayagain.grammar.readings import Reading, Trail, count_symbols, first_comma
 from sayagain.grammar.terms import ANY, BREAK, RESUME, All, Lexicon, Mark, Tags, keys, one_of
 from sayagain.grammar.writing import Thread, Wrote, tidy
 
-MAX_PARSES = 20_000  # ways to read the same text that are followed at once
+MAX_PARSES = 5_000  # ways to read the same text that are followed at once
 _MAX_TRAILS = 16  # readings kept that have reached the same place
 # A reading costs 1 for each letter of free text, and this for each liberty with the grammar.
 _LIBERTY = 1000
@@ -115,7 +115,7 @@ class Automaton:
             return state
         filler = one_of(keys(""), keys(*(BREAK + word for word in self.words.fillers)))
         again = All((filler, keys(BREAK + BREAK.join(unit)), RESUME))
-        on_course = (thread for thread in state.threads if not thread.place.aside)
+        on_course = (t for t in state.threads if t.place.between_words and not t.place.aside)
         more = {Thread(self._places.push(again, t.place), t.wrote) for t in on_course}
         return self.state(state.threads | more)
 

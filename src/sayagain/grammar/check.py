@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ from sayagain.grammar.words import plain
 from sayagain.grammar.writing import tidy
 
 TRIED = 2000  # sentences that are searched for clashes, shared among the states
+PATIENCE_S = 5.0  # for each of the two searches
 _MOST_FINDINGS = 30  # of each kind
 
 
@@ -60,12 +62,17 @@ def check(grammar: Grammar, selection: Selection | None = None, samples: int = 1
     for part in active.values():
         automaton = Automaton(part)
         sentences = _distinct(part, max(200, TRIED // len(active)))
-        for text in sentences:
+        deadline = time.monotonic() + PATIENCE_S / len(active)
+        for count, text in enumerate(sentences):
+            if time.monotonic() > deadline:
+                del sentences[count:]
+                break
             readings = {r.meaning: r for r in automaton.every_reading(tidy(text))}.values()
             if len(readings) > 1:
                 key = tuple(reading.command.origin for reading in readings)
                 two_meanings.setdefault(key, (text, [_describe(r) for r in readings]))
-        alike = dict(_sound_alike(automaton, sentences)) | alike
+        deadline = time.monotonic() + PATIENCE_S / len(active)
+        alike = dict(_sound_alike(automaton, sentences, deadline)) | alike
     counter = _Counter(whole)
     count = sum(counter.count(command.sentence) for command in whole.commands)
     return Report(
@@ -156,7 +163,7 @@ def _strings(symbols: float, shortest: int, longest: int | None) -> float:
 
 
 def _sound_alike(
-    automaton: Automaton, sentences: list[str]
+    automaton: Automaton, sentences: list[str], deadline: float
 ) -> Iterator[tuple[frozenset[str], tuple[str, str]]]:
     """Sentences of different meaning that differ only by two words which sound alike."""
     uses = defaultdict(list)
@@ -166,10 +173,13 @@ def _sound_alike(
             uses[word].append((words, at))
     for word, other in _similar(sorted(uses)):
         for words, at in uses[word][:10]:
-            first, second = (
-                automaton.read(" ".join([*words[:at], w, *words[at + 1 :]])) for w in (word, other)
+            if time.monotonic() > deadline:
+                return
+            first, second, free = (
+                automaton.read(" ".join([*words[:at], w, *words[at + 1 :]]))
+                for w in (word, other, "zqxj")
             )
-            if first and second and first[0].meaning != second[0].meaning:
+            if first and second and not free and first[0].meaning != second[0].meaning:
                 yield frozenset((word, other)), (first[0].text, second[0].text)
                 break
 

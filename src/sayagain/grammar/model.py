@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+_LONGEST_JOINED = 500  # characters; rules that each use the next twice would double without end
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Text:
@@ -118,8 +120,9 @@ def sequence(items: Iterable[Expression]) -> Expression:
     """Neighbouring words become one text, so that "twenty five" can be written 25."""
     joined: list[Expression] = []
     for item in items:
-        if isinstance(item, Text) and joined and isinstance(joined[-1], Text):
-            joined[-1] = Text(joined[-1].text + item.text)
+        last = joined[-1] if joined else None
+        if isinstance(item, Text) and isinstance(last, Text) and len(last.text) < _LONGEST_JOINED:
+            joined[-1] = Text(last.text + item.text)
         else:
             joined.append(item)
     return joined[0] if len(joined) == 1 else Sequence(tuple(joined))

@@ -23,7 +23,7 @@ from sayagain.grammar.terms import (
     Term,
 )
 
-MAX_BRANCHES = 500_000  # followed from one place without reading a symbol
+MAX_BRANCHES = 200_000  # followed from one place without reading a symbol
 
 
 class Gap(IntEnum):
@@ -62,6 +62,11 @@ class Place:
     def exits(self) -> tuple[dict[str, list[Arc]], list[Tags]]:
         """The arcs for each next symbol, and the tags of each way to end the sentence here."""
         return self._graph.explore(self)
+
+    @property
+    def between_words(self) -> bool:
+        arcs, endings = self.exits
+        return bool(endings) or any(arc.gap for found in arcs.values() for arc in found)
 
 
 class Places:

@@ -11,6 +11,7 @@ import hassil
 from hassil.parser import ParseError
 
 from sayagain.errors import GrammarError
+from sayagain.grammar.facts import parts
 from sayagain.grammar.model import (
     Choice,
     Context,
@@ -113,11 +114,22 @@ def _convert(parsed: hassil.Expression, node: Node, names: Names) -> tuple[Expre
     if isinstance(parsed, hassil.Alternative):
         expression: Expression = Choice(items)
     elif isinstance(parsed, hassil.Permutation):
-        if len(items) > MAX_PERMUTED:
-            raise node.fault(f"a permutation has more than {MAX_PERMUTED} parts; split it")
         expression = Permutation(items)
+        if _permuted(expression, {}) > MAX_PERMUTED:
+            raise node.fault(
+                f"a permutation has more than {MAX_PERMUTED} parts, with those inside it; split it"
+            )
     elif not isinstance(expression := sequence(items), Sequence):
         return expression, depth
     if depth >= 2 * MAX_NESTING:  # each bracket may hold a choice of sequences
         raise too_deep(node)
     return expression, depth + 1
+
+
+def _permuted(expression: Expression, known: dict[Expression, int]) -> int:
+    """The most parts whose order can be open at once."""
+    if expression not in known:
+        inner = [_permuted(part, known) for part in parts(expression)]
+        shuffled = isinstance(expression, Permutation)
+        known[expression] = sum(inner) if shuffled else max(inner, default=1)
+    return known[expression]
