@@ -21,12 +21,13 @@ import sayagain
 from benchmarks.measures import calibration_error
 from sayagain.audio.clip import Clip
 from sayagain.confidence import Calibration, features
-from sayagain.engines.snapshot import Snapshot
+from sayagain.engines.snapshot import FEW, Snapshot
 from sayagain.engines.whisper import WhisperEngine
 from training.trials import KINDS, Trials
 
 FOLDER = Path(sayagain.__file__).parent / "calibration"
-NETS, UNITS, DECAY = 4, 10, 8.0  # several small nets, averaged, vary less than one large one
+CHOICES = 1  # the feature that holds the log of the grammar's size
+NETS, UNITS, DECAY = 4, 10, 4.0  # several small nets, averaged, vary less than one large one
 
 
 def run_batch(corpora, model, seed):
@@ -44,14 +45,14 @@ def run_batch(corpora, model, seed):
     return found
 
 
-def fit(x, y):
+def fit(x, y, weights):
     lowest, highest = np.percentile(x, [0.1, 99.9], axis=0)
     x = x.clip(lowest, highest)
     mean, spread = x.mean(axis=0), x.std(axis=0)
     nets = [
         MLPClassifier(
             (UNITS,), "tanh", solver="lbfgs", alpha=DECAY, max_iter=3000, random_state=seed
-        ).fit((x - mean) / spread, y)
+        ).fit((x - mean) / spread, y, weights)
         for seed in range(NETS)
     ]
     hidden = np.hstack([net.coefs_[0] for net in nets]) / spread[:, None]
@@ -63,6 +64,24 @@ def fit(x, y):
         np.vstack([net.coefs_[1] for net in nets]).ravel() / NETS,
         np.mean([net.intercepts_[1] for net in nets]),
     )
+
+
+def report_and_store(kind, kinds, seeds, x, y):
+    # How common each outcome is taken to be, against its share of the trials.
+    weights = np.ones(len(y))
+    weights[(kinds == "orders") & y] = 2.0
+    weights[(kinds == "words") & ~y & (x[:, CHOICES] > np.log(FEW + 0.5))] = 0.7
+
+    left_out = seeds % 3 == 0
+    trial_fit = fit(x[~left_out], y[~left_out], weights[~left_out])
+    p = np.array([trial_fit.probability(row) for row in x])
+    print(f"{kind}: {len(y)} trials; calibration error on grammars left out")
+    for name in [*sorted(set(kinds)), "all"]:
+        chosen = left_out & ((kinds == name) | (name == "all"))
+        print(f"  {name:10} {calibration_error(p[chosen], y[chosen]):.3f} of {chosen.sum()}")
+
+    stored = {name: np.round(value, 5).tolist() for name, value in vars(fit(x, y, weights)).items()}
+    (FOLDER / f"{kind}.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
 
 def main():
@@ -78,18 +97,7 @@ def main():
             partial(run_batch, options.corpora, options.model), range(options.batches)
         )
         found = [trial for batch in track(batches, "Trials", options.batches) for trial in batch]
-    kinds, seeds, x, y = map(np.array, zip(*found, strict=True))
-
-    left_out = seeds % 3 == 0
-    trial_fit = fit(x[~left_out], y[~left_out])
-    p = np.array([trial_fit.probability(row) for row in x])
-    print(f"{kind}: {len(y)} trials; calibration error on grammars left out")
-    for name in [*sorted(set(kinds)), "all"]:
-        chosen = left_out & ((kinds == name) | (name == "all"))
-        print(f"  {name:10} {calibration_error(p[chosen], y[chosen]):.3f} of {chosen.sum()}")
-
-    stored = {name: np.round(value, 5).tolist() for name, value in vars(fit(x, y)).items()}
-    (FOLDER / f"{kind}.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    report_and_store(kind, *map(np.array, zip(*found, strict=True)))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from sayagain.result import REASONS, Alternative, Result
 DEFAULT_THRESHOLD = 0.6
 
 _LONGEST_COMMAND_S = 16.0  # longer sound is still searched, but is too long if that fails
-_CLOSE = 0.25  # the runner-up's confidence over the first's
+_CLOSE = 0.25  # the rivals' confidence over the first's
 _PLAUSIBLE = 0.3  # the confidence that some command was said
 _NOISY_DB = 14.0
 _CLEAR_FRAGMENT = -1.2  # nats a token
@@ -68,7 +68,8 @@ def _reason(evidence: Evidence, confidences: list[float]) -> str:
     if evidence.sound_s > _LONGEST_COMMAND_S:
         return "too_long"
     plausible = sum(confidences) > _PLAUSIBLE
-    if plausible and len(confidences) > 1 and confidences[1] > _CLOSE * confidences[0]:
+    rivals, others = sum(confidences[1:]), 1 - sum(confidences)
+    if plausible and rivals > min(_CLOSE * confidences[0], others):
         return "too_close"
     if evidence.fragment_lead > 0 and evidence.fragment_log_prob > _CLEAR_FRAGMENT:
         return "cut_off"
