@@ -33,6 +33,12 @@ def test_first_choice(network, corpus, floor):
     )
 
 
+def test_a_larger_network_keeps_its_place_in_a_sentence():
+    recognizer = Recognizer(CORPORA / "strings" / "grammar.yaml", model="base.en")
+    rows = read_corpus(CORPORA / "strings", "held-out")[:20]
+    assert sum(recognizer.recognize(r.path, threshold=0).slots == r.slots for r in rows) >= 17
+
+
 def test_orders_in_kitchen_noise(network):
     recognizer = Recognizer(CORPORA / "coffee" / "grammar.yaml", model=network)
     noise, rng = read_audio(CORPORA / "noise" / "kitchen.flac").mono(), np.random.default_rng(0)

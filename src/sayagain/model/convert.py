@@ -12,7 +12,7 @@ from sayagain.arrays import Indices
 from sayagain.model.checkpoint import Checkpoint
 from sayagain.model.graphs import build_decoder, build_encoder, build_projection
 from sayagain.model.network import Network
-from sayagain.model.silence import remember_silence
+from sayagain.model.silence import entries, remember_silence
 from sayagain.model.tree import TokenTree
 from sayagain.model.vocabulary import pack_vocabulary
 
@@ -37,6 +37,7 @@ def convert(folder: Path, *, quantised: bool) -> dict[str, bytes]:
 def _parts(checkpoint: Checkpoint, quantised: bool) -> Iterator[tuple[str, bytes]]:
     facts = {
         "kind": checkpoint.kind,
+        "silence_entries": entries(checkpoint),
         "bands": checkpoint.bands,
         "max_tokens": checkpoint.max_tokens,
         "vocabulary_size": checkpoint.vocabulary_size,

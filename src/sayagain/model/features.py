@@ -6,7 +6,6 @@ from sayagain.arrays import Floats
 
 MAX_FRAMES = 3000  # the 30 seconds that Whisper has positions for
 FRAMES_PER_POSITION = 2
-ENTRIES = 8  # that stand for the padding, ahead of the audio; 96 were no more accurate
 
 _RANGE = 8.0  # powers of ten under the peak, as published
 _PEAK = 1.5  # the loudest cell's log power: that of close, clear speech

@@ -43,6 +43,7 @@ class Network:
         self.name = name
         self._projection = cache(lambda: open_session(read("projection.onnx"), threads))
         facts = json.loads(read("network.json"))
+        self.silence_entries: int = facts["silence_entries"]
         self.bands: int = facts["bands"]
         self.max_tokens: int = facts["max_tokens"]
         self.kind: str = facts["kind"]

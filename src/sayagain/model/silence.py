@@ -14,13 +14,18 @@ import numpy as np
 from sayagain.arrays import Floats
 from sayagain.audio.files import read_audio
 from sayagain.model.checkpoint import Checkpoint
-from sayagain.model.features import ENTRIES, MAX_FRAMES, log_mel
+from sayagain.model.features import MAX_FRAMES, log_mel
 from sayagain.model.graphs import Memory, build_encoder
 from sayagain.model.runtime import open_session
 from sayagain.signal.spectrum import mel_power
 
 _FIRST_SILENT = 65  # position, 1.3 s into the window
 _ROUNDS = 10
+
+
+def entries(checkpoint: Checkpoint) -> int:
+    """For each head. Tiny gains nothing from more; with 8, base loses its place in a sentence."""
+    return 8 if checkpoint.kind.startswith("tiny") else 48
 
 
 def remember_silence(checkpoint: Checkpoint) -> dict[str, Memory]:
@@ -33,17 +38,18 @@ def remember_silence(checkpoint: Checkpoint) -> dict[str, Memory]:
     memories = {}
     for layer in {name.partition(".")[0] for name in names}:
         keys, values = (states[f"{layer}.{part}"][:, _FIRST_SILENT:] for part in ("keys", "values"))
-        memories[layer] = Memory(*map(np.stack, zip(*map(_cluster, keys, values), strict=True)))
+        heads = (_cluster(*head, entries(checkpoint)) for head in zip(keys, values, strict=True))
+        memories[layer] = Memory(*map(np.stack, zip(*heads, strict=True)))
     return memories
 
 
-def _cluster(keys: Floats, values: Floats) -> Memory:
+def _cluster(keys: Floats, values: Floats, count: int) -> Memory:
     """K-means on one head's keys, started from the farthest points so that rare ones survive."""
     centres = keys[:1]
-    while len(centres) < ENTRIES:
+    while len(centres) < count:
         centres = np.vstack([centres, keys[_distances(keys, centres).min(axis=1).argmax()]])
     for _ in range(_ROUNDS):
-        members = np.eye(ENTRIES, dtype=np.float32)[_distances(keys, centres).argmin(axis=1)]
+        members = np.eye(count, dtype=np.float32)[_distances(keys, centres).argmin(axis=1)]
         counts = members.sum(axis=0).clip(1e-6)
         shares = (members / counts).T
         centres = shares @ keys

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayagain.arrays import Floats, Indices
-from sayagain.model.features import ENTRIES
 from sayagain.model.network import Encoding, Network, Past, Prediction
 
 ROOT = -1
@@ -64,5 +63,5 @@ class TokenTree:
             **self._encoding,
         }
         predictions, attention, self.past = self._network.decode(feed, wanted)
-        self.attention.extend(attention[:, ENTRIES:])
+        self.attention.extend(attention[:, self._network.silence_entries :])
         return predictions
