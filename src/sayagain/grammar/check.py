@@ -63,9 +63,9 @@ def check(grammar: Grammar, selection: Selection | None = None, samples: int = 1
         automaton = Automaton(part)
         sentences = _distinct(part, max(200, TRIED // len(active)))
         deadline = time.monotonic() + PATIENCE_S / len(active)
-        for count, text in enumerate(sentences):
+        for done, text in enumerate(sentences):
             if time.monotonic() > deadline:
-                del sentences[count:]
+                del sentences[done:]
                 break
             readings = {r.meaning: r for r in automaton.every_reading(tidy(text))}.values()
             if len(readings) > 1:
