@@ -11,7 +11,6 @@ Obstacle = Literal["no_speech", "too_short", "too_long"]
 class Piece(NamedTuple):
     """A word or part of one, as the engine wrote it, and how well the audio bears it out."""
 
-    written: str
     symbols: int
     """Letters and figures written up to its end."""
     start_s: float

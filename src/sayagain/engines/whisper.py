@@ -65,7 +65,8 @@ class WhisperEngine:
         if not grammar.automaton.grammar.commands:
             return Ranking()
 
-        encoding = self.network.encode(log_mel(power[activity.kept]))
+        speech = power[activity.kept]
+        encoding = self.network.encode(log_mel(speech))
         tree = grammar.tree(encoding)
         first = tree.append(grammar.opening, [grammar.moves[grammar.start].ids])[0]
         search = Search(tree, grammar.moves, end=self.network.end, full_stop=self._full_stop)
@@ -78,7 +79,7 @@ class WhisperEngine:
             best.wordings = [best.wordings[int(np.argmax(scores))]]
         return Ranking(
             tuple(Hypothesis(m.wordings[0], m.score) for m in meanings[:ALTERNATIVES]),
-            self._evidence(best, search, grammar, activity, power[activity.kept], clip.duration_s),
+            self._evidence(best, search, grammar, activity, speech, clip.duration_s),
         )
 
     def _evidence(
@@ -94,18 +95,16 @@ class WhisperEngine:
         steps = path.steps()
         while steps[-1].heeded is None:
             steps.pop()
-        spellings = [step.written[len(step.parent.written) :] for step in steps if step.parent]
         heeded = [step.heeded for step in steps if step.heeded is not None]
         spans = iter(locate(heeded, activity, end_s))
         pieces = [
             Piece(
-                spelling.decode(errors="ignore"),
                 count_symbols(step.written.decode(errors="ignore")),
                 *next(spans),
                 step.log_prob - step.parent.log_prob,
                 step.best_next,
             )
-            for step, spelling in zip(steps, spellings, strict=True)
+            for step in steps
             if step.heeded is not None and step.parent
         ]
         log_prob = path.log_prob + math.log(best.mass)

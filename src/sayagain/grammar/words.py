@@ -91,18 +91,21 @@ class Words:
 
     def _number(self, value: float) -> tuple[str, ...]:
         """The words for a number, the usual form first; figures where we know no words."""
+        rulesets = ["spellout-cardinal"] if self.english else None
+        return self._spell_out(value, FormatPurpose.CARDINAL, rulesets) or (str(value),)
+
+    def _spell_out(
+        self, value: float, purpose: FormatPurpose, rulesets: list[str] | None = None
+    ) -> tuple[str, ...]:
+        """Every form that the language's rules give, the usual one first; none if they cannot."""
         if self._rules is None:
-            return (str(value),)
+            return ()
         try:
-            said = self._rules.format_number(value, ruleset_names=self._rulesets)
+            said = self._rules.format_number(value, purpose, ruleset_names=rulesets)
         except (RbnfError, ValueError):
-            return (str(value),)
+            return ()
         forms = (said.text, *said.text_by_ruleset.values())
         return tuple(dict.fromkeys(form.replace("-", " ").replace("\u00ad", "") for form in forms))
-
-    @property
-    def _rulesets(self) -> list[str] | None:
-        return ["spellout-cardinal"] if self.english else None
 
     def say(self, value: int) -> str:
         """The usual words for a number. Not cached, since a range may hold billions."""
@@ -121,16 +124,8 @@ class Words:
 
     def ordinal(self, value: int) -> tuple[str, ...]:
         """The words for a place in order, then its figures."""
-        if self._rules is None:
+        if not (forms := self._spell_out(value, FormatPurpose.ORDINAL)):
             return (str(value),)
-        try:
-            said = self._rules.format_number(value, FormatPurpose.ORDINAL)
-        except (RbnfError, ValueError):
-            return (str(value),)
-        forms = [
-            f.replace("-", " ").replace("\u00ad", "")
-            for f in (said.text, *said.text_by_ruleset.values())
-        ]
         return tuple(dict.fromkeys([*forms, f"{value}{forms[0][-2:] * self.english}"]))
 
     def is_number(self, word: str) -> bool:
