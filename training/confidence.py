@@ -2,12 +2,10 @@
 
     python -m training.confidence CORPORA --model tiny.en
 
-A first fit leaves a third of the grammars out and reports how it does on them. The stored fit
-uses them all. Neither sees a held-out speaker: those are for `benchmarks`.
+It sees no held-out speaker: those are for `benchmarks`.
 """
 
 import argparse
-import json
 import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -15,73 +13,39 @@ from pathlib import Path
 
 import numpy as np
 from rich.progress import track
-from sklearn.neural_network import MLPClassifier
 
 import sayagain
-from benchmarks.measures import calibration_error
 from sayagain.audio.clip import Clip
-from sayagain.confidence import Calibration, features
-from sayagain.engines.snapshot import FEW, Snapshot
-from sayagain.engines.whisper import WhisperEngine
+from sayagain.engines.default import DefaultEngine
+from sayagain.engines.whisper.primed import FEW
+from sayagain.profiles.takes import Takes
+from training.fitting import report_and_store
 from training.trials import KINDS, Trials
 
-FOLDER = Path(sayagain.__file__).parent / "calibration"
 CHOICES = 1  # the feature that holds the log of the grammar's size
-NETS, UNITS, DECAY = 4, 10, 4.0  # several small nets, averaged, vary less than one large one
 
 
 def run_batch(corpora, model, seed):
     """One grammar of each kind. Gives (kind, seed, features, whether the first choice is right)."""
     network = sayagain.load_network(model)
-    engine, found = WhisperEngine(network), []
+    engine, found = DefaultEngine(network), []
     for kind, grammar, trials in Trials(corpora, seed).rounds():
-        snapshot = Snapshot(grammar, network)
+        snapshot = engine.prepare(grammar)
         for trial in trials:
-            ranking = engine.rank(Clip(trial.samples[None]), snapshot)
+            ranking = engine.rank(Clip(trial.samples[None]), snapshot, Takes())
             if ranking.evidence:
                 first = ranking.hypotheses[0].reading
                 right = trial.in_grammar and trial.row.is_right(first.text, first.slots)
-                found.append((kind, seed, features(ranking.evidence, ranking.hypotheses), right))
+                found.append((kind, seed, ranking.evidence.features, right))
     return found
 
 
-def fit(x, y, weights):
-    lowest, highest = np.percentile(x, [0.1, 99.9], axis=0)
-    x = x.clip(lowest, highest)
-    mean, spread = x.mean(axis=0), x.std(axis=0)
-    nets = [
-        MLPClassifier(
-            (UNITS,), "tanh", solver="lbfgs", alpha=DECAY, max_iter=3000, random_state=seed
-        ).fit((x - mean) / spread, y, weights)
-        for seed in range(NETS)
-    ]
-    hidden = np.hstack([net.coefs_[0] for net in nets]) / spread[:, None]
-    return Calibration(
-        lowest,
-        highest,
-        hidden,
-        np.hstack([net.intercepts_[0] for net in nets]) - mean @ hidden,
-        np.vstack([net.coefs_[1] for net in nets]).ravel() / NETS,
-        np.mean([net.intercepts_[1] for net in nets]),
-    )
-
-
-def report_and_store(kind, kinds, seeds, x, y):
-    # How common each outcome is taken to be, against its share of the trials.
+def weigh(kinds, x, y):
+    """How common each outcome is taken to be, against its share of the trials."""
     weights = np.ones(len(y))
     weights[(kinds == "orders") & y] = 2.0
     weights[(kinds == "words") & ~y & (x[:, CHOICES] > np.log(FEW + 0.5))] = 0.7
-
-    left_out = seeds % 3 == 0
-    trial_fit = fit(x[~left_out], y[~left_out], weights[~left_out])
-    p = np.array([trial_fit.probability(row) for row in x])
-    print(f"{kind}: {len(y)} trials; calibration error on grammars left out")
-    for name in [*sorted(set(kinds)), "all"]:
-        chosen = left_out & ((kinds == name) | (name == "all"))
-        print(f"  {name:10} {calibration_error(p[chosen], y[chosen]):.3f} of {chosen.sum()}")
-
-    stored = {name: np.round(value, 5).tolist() for name, value in vars(fit(x, y, weights)).items()}
-    (FOLDER / f"{kind}.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    return weights
 
 
 def main():
@@ -97,7 +61,8 @@ def main():
             partial(run_batch, options.corpora, options.model), range(options.batches)
         )
         found = [trial for batch in track(batches, "Trials", options.batches) for trial in batch]
-    report_and_store(kind, *map(np.array, zip(*found, strict=True)))
+    kinds, seeds, x, y = map(np.array, zip(*found, strict=True))
+    report_and_store(kind, kinds, seeds, x, y, weigh(kinds, x, y))
 
 
 if __name__ == "__main__":

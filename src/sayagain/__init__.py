@@ -4,40 +4,74 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sayagain.errors import AudioError, GrammarError, ModelError, OptionError, SayAgainError
+    from sayagain.enrolment import Enrolment, enroll
+    from sayagain.errors import (
+        AudioError,
+        GrammarError,
+        ModelError,
+        OptionError,
+        ProfileError,
+        ProfileWarning,
+        SayAgainError,
+    )
     from sayagain.grammar import Grammar, load_grammar
     from sayagain.model.cache import load_network
     from sayagain.parsing import parse
+    from sayagain.profiles.profile import Profile
+    from sayagain.profiles.takes import Take
+    from sayagain.prompting import Prompter
     from sayagain.recognizer import Recognizer, recognize
     from sayagain.result import Alternative, Result, SlotDetail
+    from sayagain.review import leave_one_out
 
 __all__ = [
     "Alternative",
     "AudioError",
+    "Enrolment",
     "Grammar",
     "GrammarError",
     "ModelError",
     "OptionError",
+    "Profile",
+    "ProfileError",
+    "ProfileWarning",
+    "Prompter",
     "Recognizer",
     "Result",
     "SayAgainError",
     "SlotDetail",
+    "Take",
+    "enroll",
+    "leave_one_out",
     "load_grammar",
     "load_network",
     "parse",
     "recognize",
 ]
 
-_HOMES = ("errors", "result", "grammar", "parsing", "model.cache", "recognizer")
+_HOMES = {
+    "errors": "AudioError GrammarError ModelError OptionError SayAgainError "
+    "ProfileError ProfileWarning",
+    "grammar": "Grammar load_grammar",
+    "model.cache": "load_network",
+    "profiles.profile": "Profile",
+    "profiles.takes": "Take",
+    "result": "Alternative Result SlotDetail",
+    "parsing": "parse",
+    "recognizer": "Recognizer recognize",
+    "review": "leave_one_out",
+    "enrolment": "Enrolment enroll",
+    "prompting": "Prompter",
+}
 
 
 def __getattr__(name: str) -> object:
     """Import on first use, so that `sayagain --help` loads neither NumPy nor a network."""
-    if name not in __all__:
-        raise AttributeError(f"module 'sayagain' has no attribute '{name}'")
-    modules = (import_module(f"sayagain.{home}") for home in _HOMES)
-    found = globals()[name] = next(getattr(m, name) for m in modules if hasattr(m, name))
-    return found
+    for home, names in _HOMES.items():
+        if name in names.split():
+            found = globals()[name] = getattr(import_module(f"sayagain.{home}"), name)
+            return found
+    raise AttributeError(f"module 'sayagain' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:

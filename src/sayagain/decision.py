@@ -3,10 +3,11 @@
 import copy
 import math
 
-from sayagain.confidence import Calibration, slot_details
-from sayagain.engines.ranking import Evidence, Obstacle, Ranking
+from sayagain.confidence import slot_details
+from sayagain.engines.ranking import Evidence, Ranking
 from sayagain.grammar import Reading
 from sayagain.result import REASONS, Alternative, Result
+from sayagain.signal.endpoints import Obstacle
 
 DEFAULT_THRESHOLD = 0.6
 
@@ -14,17 +15,16 @@ _LONGEST_COMMAND_S = 16.0  # longer sound is still searched, but is too long if 
 _CLOSE = 0.25  # the rivals' confidence over the first's
 _PLAUSIBLE = 0.3  # the confidence that some command was said
 _NOISY_DB = 14.0
-_CLEAR_FRAGMENT = -1.2  # nats a token
 
 
-def decide(ranking: Ranking, calibration: Calibration, threshold: float | None) -> Result:
+def decide(ranking: Ranking, threshold: float | None) -> Result:
     """`threshold` is the caller's, if they stated one."""
     if ranking.obstacle:
         return _unheard(ranking.obstacle)
     if (evidence := ranking.evidence) is None:
         return Result(status="rejected", reason="not_a_command", detail=REASONS["not_a_command"])
     # Rounded down, so that they still sum to at most 1.
-    confidences = [math.floor(p * 1e4) / 1e4 for p in calibration.confidences(ranking)]
+    confidences = [math.floor(p * 1e4) / 1e4 for p in ranking.probabilities]
     readings = [hypothesis.reading for hypothesis in ranking.hypotheses]
     alternatives = tuple(
         Alternative(reading.text, reading.intent, copy.deepcopy(dict(reading.slots)), confidence)
@@ -71,7 +71,7 @@ def _reason(evidence: Evidence, confidences: list[float]) -> str:
     rivals, others = sum(confidences[1:]), 1 - sum(confidences)
     if plausible and rivals > min(_CLOSE * confidences[0], others):
         return "too_close"
-    if evidence.fragment_lead > 0 and evidence.fragment_log_prob > _CLEAR_FRAGMENT:
+    if evidence.cut_off:
         return "cut_off"
     if evidence.rise_db < _NOISY_DB:
         return "too_noisy"

@@ -27,3 +27,11 @@ class ModelError(SayAgainError, RuntimeError):
 
 class OptionError(SayAgainError, ValueError):
     """An argument outside its allowed values."""
+
+
+class ProfileError(SayAgainError, ValueError):
+    """A profile or a manifest that cannot be read, written or used."""
+
+
+class ProfileWarning(UserWarning):
+    """An engine that knows only enrolled words was given commands that have no takes."""

@@ -1,30 +1,37 @@
 """The public way in: audio and a grammar to a `Result`."""
 
+from __future__ import annotations
+
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, cast
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
 
-from sayagain.audio.clip import Clip
-from sayagain.audio.files import AudioFile, read_audio
-from sayagain.confidence import calibration_for
+from sayagain.audio.files import AudioFile, as_clip
 from sayagain.decision import decide
+from sayagain.engines.choice import ModelSource, make_engine
+from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.engines.snapshot import Snapshot
-from sayagain.engines.whisper import WhisperEngine
 from sayagain.errors import AudioError, OptionError
 from sayagain.grammar import Grammar, GrammarSource, load_grammar
 from sayagain.grammar.active import Entries, Selection, activate
-from sayagain.model.cache import default_model, load_network
-from sayagain.model.network import Network
+from sayagain.learning import Lesson
+from sayagain.profiles.profile import Profile, ProfileSource
+from sayagain.profiles.takes import Takes
 from sayagain.result import Result, Status
 
-ModelSource = str | os.PathLike[str] | Network
+SURE_TO_LEARN = 0.9
+"""The confidence that a result needs to be learnt without anyone's confirming it."""
 
 _SNAPSHOTS = 32  # combinations of state, intents, lists and context that are kept ready
+_PROFILES = 16  # that were named by their paths, and are kept open
+_NO_TAKES = Takes()
 
 
 class Recognizer:
@@ -38,9 +45,12 @@ class Recognizer:
         threads: Processor threads for each clip. One gives the least CPU time.
         threshold: The confidence that a command needs, unless a call says otherwise. By default
             0.6, or the intent's own.
+        profile: A speaker's profile or its path, unless a call gives another.
+        engine: `whisper`, or one of the papers' engines, which need a profile and no network:
+            `ames`, `tes`, `templates` or `hmm`.
 
     Raises:
-        GrammarError, ModelError, OptionError: Each with a message that says what to change.
+        GrammarError, ModelError, ProfileError, OptionError: Each says what to change.
     """
 
     def __init__(
@@ -50,16 +60,16 @@ class Recognizer:
         model: ModelSource | None = None,
         threads: int = 1,
         threshold: float | None = None,
+        profile: ProfileSource | None = None,
+        engine: str = DEFAULT_ENGINE,
     ) -> None:
         self.threshold = _checked(threshold)
         self.grammar = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
-        if not isinstance(model, Network):
-            model = load_network(
-                model or default_model(self.grammar.base_language), threads=threads
-            )
-        self._engine = WhisperEngine(model)
-        self._calibration = calibration_for(model.kind)
+        self._open = lru_cache(_PROFILES)(Profile)
+        self.profile = self._profile(profile)
+        self._engine = make_engine(engine, model, self.grammar.base_language, threads)
         self._snapshots: OrderedDict[str, Snapshot] = OrderedDict()
+        self._checked: WeakKeyDictionary[Snapshot, tuple[str, ...]] = WeakKeyDictionary()
         self._lock = threading.Lock()
         self._snapshot(Selection())
 
@@ -73,6 +83,8 @@ class Recognizer:
         intents: Iterable[str] | None = None,
         lists: Mapping[str, Entries] | None = None,
         context: Mapping[str, Any] | None = None,
+        profile: ProfileSource | None = None,
+        learn: bool = False,
     ) -> Result:
         """Recognise one command. Audio that cannot be used gives a result with status `error`.
 
@@ -84,25 +96,50 @@ class Recognizer:
             intents: Listen only for these intents, and for urgent ones.
             lists: Values that replace some of the grammar's lists, for this call.
             context: What is known of the speaker, for Home Assistant's `requires_context`.
+            profile: The speaker's profile, or its path.
+            learn: Let the profile learn from the result, if it is sure, without a `confirm`.
         """
         threshold = self.threshold if threshold is None else _checked(threshold)
         snapshot = self._snapshot(Selection.of(state, intents, lists, context))
+        speaker = self._profile(profile) or self.profile
+        if learn and not speaker:
+            raise OptionError("learning needs a profile")
+        takes = self._takes(speaker, snapshot)
         state = snapshot.automaton.grammar.start_state
         file = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
         try:
-            clip = _as_clip(audio, sample_rate)
+            clip = as_clip(audio, sample_rate)
         except AudioError as error:
             too_long = error.code == "too_long"
             status: Status = "too_long" if too_long else "error"
-            result = Result(status=status, reason=error.code, detail=error.message)
-        else:
-            result = decide(self._engine.rank(clip, snapshot), self._calibration, threshold)
-        return replace(result, file=file, next_state=result.next_state or state)
+            return Result(
+                file=file, status=status, reason=error.code, detail=error.message, next_state=state
+            )
+        result = decide(self._engine.rank(clip, snapshot, takes), threshold)
+        result = replace(result, file=file, next_state=result.next_state or state)
+        if not speaker:
+            return result
+        lesson = Lesson(clip, speaker, self._engine, snapshot)
+        if learn and result.accepted and result.confidence >= SURE_TO_LEARN:
+            lesson(result.text, "unconfirmed")
+        return result.teaching(lesson)
+
+    def _profile(self, source: ProfileSource | None) -> Profile | None:
+        if source is None or isinstance(source, Profile):
+            return source
+        return self._open(os.path.abspath(source))
+
+    def _takes(self, profile: Profile | None, snapshot: Snapshot) -> Takes:
+        takes = profile.takes if profile else _NO_TAKES
+        if self._checked.get(snapshot) != takes.labels:
+            self._engine.check(snapshot, takes)
+            self._checked[snapshot] = takes.labels
+        return takes
 
     def _snapshot(self, selection: Selection) -> Snapshot:
         snapshot = self._snapshots.get(selection.key)
         if snapshot is None or snapshot.overgrown:
-            snapshot = Snapshot(activate(self.grammar, selection), self._engine.network)
+            snapshot = self._engine.prepare(activate(self.grammar, selection))
         with self._lock:
             self._snapshots[selection.key] = snapshot
             self._snapshots.move_to_end(selection.key)
@@ -118,22 +155,12 @@ def recognize(
     sample_rate: float | None = None,
     threshold: float | None = None,
     model: ModelSource | None = None,
+    profile: ProfileSource | None = None,
+    engine: str = DEFAULT_ENGINE,
 ) -> Result:
     """Recognise a single clip. This loads the network each time; for more, keep a `Recognizer`."""
-    recognizer = Recognizer(grammar, model=model)
+    recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine)
     return recognizer.recognize(audio, sample_rate=sample_rate, threshold=threshold)
-
-
-def _as_clip(audio: AudioFile | ArrayLike, sample_rate: float | None) -> Clip:
-    if isinstance(audio, str | os.PathLike | bytes) or hasattr(audio, "read"):
-        if sample_rate is not None:
-            raise OptionError(
-                "sample_rate is only for arrays; for raw samples pass numpy.frombuffer(data, '<i2')"
-            )
-        return read_audio(cast(AudioFile, audio))
-    if sample_rate is None:
-        raise OptionError("an array needs its rate: pass sample_rate=, in hertz")
-    return Clip.from_array(audio, sample_rate)
 
 
 def _checked(threshold: float | None) -> float | None:

@@ -1,7 +1,15 @@
 """What recognition returns."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal
+
+from sayagain.errors import ProfileError
+
+if TYPE_CHECKING:
+    from sayagain.profiles.takes import Origin, Take
+
+    Teach = Callable[[str, Origin], list[Take]]
 
 Status = Literal["accepted", "rejected", "no_speech", "too_short", "too_long", "error"]
 
@@ -71,9 +79,30 @@ class Result:
     def accepted(self) -> bool:
         return self.status == "accepted"
 
+    def confirm(self) -> "list[Take]":
+        """Tell the profile that the first alternative is what was said. Returns what it learnt."""
+        if not self.alternatives:
+            raise ProfileError("there is no command to confirm; use correct() to say what was said")
+        return self._teach(self.alternatives[0].text, "confirmed")
+
+    def correct(self, text: str) -> "list[Take]":
+        """Tell the profile what was really said, in place of anything this result taught it."""
+        return self._teach(text, "corrected")
+
+    def teaching(self, teach: "Teach") -> "Result":
+        """Not a field, so that a result stays plain data to `asdict`, `copy` and `pickle`."""
+        vars(self)["_teach"] = teach
+        return self
+
+    def _teach(self, text: str, origin: "Origin") -> "list[Take]":
+        raise ProfileError("only a result that was recognised with a profile can teach one")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain data: what `--json` prints."""
-        return vars(self) | {
+        return self.__getstate__() | {
             "alternatives": [dict(vars(other)) for other in self.alternatives],
             "slot_details": {name: dict(vars(of)) for name, of in self.slot_details.items()},
         }

@@ -7,11 +7,12 @@ from typing import BinaryIO, cast
 
 import av
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip, as_floats
 from sayagain.audio.resample import MAX_CHANNELS, Resampler, check_length
-from sayagain.errors import AudioError
+from sayagain.errors import AudioError, OptionError
 
 MAX_BYTES = 512 * 2**20
 
@@ -49,6 +50,21 @@ def read_audio(source: AudioFile) -> Clip:
     if resampler is None:
         raise AudioError("empty", "the file has no samples")
     return Clip(resampler.finish())
+
+
+def as_clip(audio: AudioFile | ArrayLike | Clip, sample_rate: float | None) -> Clip:
+    """From a recording in any of the forms that callers give."""
+    if isinstance(audio, Clip):
+        return audio
+    if isinstance(audio, str | os.PathLike | bytes) or hasattr(audio, "read"):
+        if sample_rate is not None:
+            raise OptionError(
+                "sample_rate is only for arrays; for raw samples pass numpy.frombuffer(data, '<i2')"
+            )
+        return read_audio(cast(AudioFile, audio))
+    if sample_rate is None:
+        raise OptionError("an array needs its rate: pass sample_rate=, in hertz")
+    return Clip.from_array(audio, sample_rate)
 
 
 def _read_bytes(source: AudioFile) -> bytes:

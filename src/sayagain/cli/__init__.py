@@ -1,12 +1,16 @@
 """The `sayagain` command: thin commands over the library, which they import only when run."""
 
 import os
+import warnings
 from typing import Any
 
 import click
 
+from sayagain.cli.devices import devices
+from sayagain.cli.enroll import enroll
 from sayagain.cli.examples import examples
 from sayagain.cli.grammar import check, parse, schema
+from sayagain.cli.profile import profile
 from sayagain.cli.recognize import recognize
 from sayagain.errors import OptionError, SayAgainError
 
@@ -15,6 +19,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # NumPy's BLAS starts a spinning thread for each core on import, and we give it no work.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
         try:
             return super().invoke(ctx)
         except OptionError as error:
@@ -25,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[recognize, check, parse, schema, examples],
+    commands=[recognize, enroll, profile, devices, check, parse, schema, examples],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sayagain")

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
+from sayagain.engines.names import DEFAULT_ENGINE, ENGINES
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -26,6 +28,27 @@ def _lists(
 
     paths = {name: Path(file) for name, file in _pairs(ctx, option, values).items()}
     return {n: lines_of(p, decode(Sources(p.parent).read(p), p)) for n, p in paths.items()}
+
+
+device_option = click.option(
+    "--device", metavar="NAME_OR_NUMBER", help="A sound device; `sayagain devices` lists them."
+)
+
+
+def engine_options(command: _Command) -> _Command:
+    """Adds `engine` and `model`."""
+    command = click.option(
+        "--model",
+        metavar="NAME_OR_FOLDER",
+        help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
+    )(command)
+    return click.option(
+        "--engine",
+        type=click.Choice(ENGINES, case_sensitive=False),
+        default=DEFAULT_ENGINE,
+        metavar="NAME",
+        help=f"{', '.join(ENGINES)}. All but the first need a profile, and no network.",
+    )(command)
 
 
 def selection_options(command: _Command) -> _Command:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from sayagain.cli.options import selection_options
+from sayagain.cli.options import engine_options, selection_options
 from sayagain.result import Result
 
 _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
@@ -31,11 +31,9 @@ _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
     metavar="N",
     help=f"Processor threads.  [default: one for each core, up to {_MOST_THREADS}]",
 )
-@click.option(
-    "--model",
-    metavar="NAME_OR_FOLDER",
-    help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
-)
+@click.option("--profile", metavar="PATH", help="The speaker's profile, from `sayagain enroll`.")
+@click.option("--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed.")
+@engine_options
 @selection_options
 def recognize(
     grammar: str,
@@ -43,6 +41,9 @@ def recognize(
     as_json: bool,
     threshold: float | None,
     threads: int | None,
+    profile: str | None,
+    learn: bool,
+    engine: str,
     model: str | None,
     **selection: Any,
 ) -> None:
@@ -56,12 +57,16 @@ def recognize(
         raise click.UsageError("standard input (-) can be read only once")
     cores = os.cpu_count() or 1
     threads = min(threads or _MOST_THREADS, cores)
-    workers = min(threads, len(audio))  # whole files share out better than one file's arithmetic
-    recognizer = Recognizer(grammar, model=model, threads=threads // workers)
+    # Whole files share out better than one file's arithmetic; but learning depends on their order.
+    workers = 1 if learn else min(threads, len(audio))
+    recognizer = Recognizer(
+        grammar, model=model, threads=threads // workers, profile=profile, engine=engine
+    )
 
     def one(name: str) -> Result:
         source = sys.stdin.buffer if name == "-" else name
-        return replace(recognizer.recognize(source, threshold=threshold, **selection), file=name)
+        result = recognizer.recognize(source, threshold=threshold, learn=learn, **selection)
+        return replace(result, file=name)
 
     def all_results() -> Iterator[Result]:
         if workers == 1:
@@ -80,7 +85,7 @@ def recognize(
     else:
         from sayagain.cli.table import print_results, with_progress
 
-        results = list(with_progress(all_results(), len(audio)))
+        results = list(with_progress(all_results(), "Recognising", len(audio)))
         print_results(results)
         failed = any(result.status == "error" for result in results)
     sys.exit(int(failed))

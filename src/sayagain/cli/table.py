@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich import box
 from rich.console import Console
@@ -18,12 +18,39 @@ if TYPE_CHECKING:
 
 _COLOURS = {"accepted": "green", "error": "red"}
 _PIPED_WIDTH = 1000  # so that a line in a file or a pipe is not wrapped
+_T = TypeVar("_T")
 
 
-def with_progress(results: Iterable[Result], total: int) -> Iterable[Result]:
+def with_progress(items: Iterable[_T], title: str, total: int | None = None) -> Iterable[_T]:
     console = Console(stderr=True)
-    hidden = total < 2 or not console.is_terminal
-    return track(results, "Recognising", total, console=console, transient=True, disable=hidden)
+    hidden = total == 1 or not console.is_terminal
+    return track(items, title, total, console=console, transient=True, disable=hidden)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def show(lines: str, style: str = "") -> None:
+    Console(soft_wrap=True).print(
+        *(plain_text(line, style) for line in lines.split("\n")), sep="\n"
+    )
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(plain_text(str(cell)) for cell in row))
+    _console().print(table)
+
+
+def _console() -> Console:
+    console = Console()
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    return console
 
 
 def print_results(results: Sequence[Result]) -> None:
@@ -36,14 +63,12 @@ def print_results(results: Sequence[Result]) -> None:
     table.add_column("Command", overflow="fold")
     for result in results:
         table.add_row(
-            *[_text(result.file or "")] * named,
-            _text(result.status, _COLOURS.get(result.status, "yellow")),
+            *[plain_text(result.file or "")] * named,
+            plain_text(result.status, _COLOURS.get(result.status, "yellow")),
             f"{result.confidence:.2f}" if result.alternatives else "",
             _command(result),
         )
-    console = Console()
-    if not console.is_terminal:
-        console.width = _PIPED_WIDTH
+    console = _console()
     console.print(table)
     if len(results) > 1:
         counts = Counter(result.status for result in results).most_common()
@@ -53,17 +78,20 @@ def print_results(results: Sequence[Result]) -> None:
 def _command(result: Result) -> Text:
     if result.accepted:
         slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in result.slots.items())
-        lines = [_text(result.text), _text(" ".join([result.intent or "", *slots]), "bold")]
+        lines = [
+            plain_text(result.text),
+            plain_text(" ".join([result.intent or "", *slots]), "bold"),
+        ]
         if result.next_state:
-            lines.append(_text(f"next state: {result.next_state}", "dim"))
+            lines.append(plain_text(f"next state: {result.next_state}", "dim"))
     else:
-        lines = [_text(result.detail or "")]
+        lines = [plain_text(result.detail or "")]
         nearest = result.alternatives[: 2 if result.reason == "too_close" else 1]
-        lines += [_text(f"nearest: {other.text}", "dim") for other in nearest]
+        lines += [plain_text(f"nearest: {other.text}", "dim") for other in nearest]
     return Text("\n").join(lines)
 
 
-def _text(text: str, style: str = "") -> Text:
+def plain_text(text: str, style: str = "") -> Text:
     """Users' text as it is: neither markup nor terminal codes."""
     return Text("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), style)
 
@@ -80,9 +108,11 @@ def print_report(report: "Report") -> None:
         "Sentences that sound alike": [f"{one} / {other}" for one, other in report.sound_alike],
     }
     console = Console(soft_wrap=True)
-    intents = f"{len(report.intents)} intent{'s' * (len(report.intents) != 1)}"
-    console.print(_text(f"No faults; {intents}, {size} sentence{'s' * (count != 1)}.", "green"))
+    intents = counted(len(report.intents), "intent")
+    console.print(
+        plain_text(f"No faults; {intents}, {size} sentence{'s' * (count != 1)}.", "green")
+    )
     for heading, lines in sections.items():
         if lines:
-            console.print(_text(""), _text(f"{heading}:", "bold"), sep="\n")
-            console.print(*(_text(f"  {line}") for line in lines), sep="\n")
+            console.print(plain_text(""), plain_text(f"{heading}:", "bold"), sep="\n")
+            console.print(*(plain_text(f"  {line}") for line in lines), sep="\n")

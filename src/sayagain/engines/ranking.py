@@ -1,11 +1,13 @@
 """What an engine reports about one clip."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sayagain.grammar import Reading
+from sayagain.signal.endpoints import Obstacle
 
-Obstacle = Literal["no_speech", "too_short", "too_long"]
+ALTERNATIVES = 5
 
 
 class Piece(NamedTuple):
@@ -15,14 +17,22 @@ class Piece(NamedTuple):
     """Letters and figures written up to its end."""
     start_s: float
     end_s: float
-    log_prob: float
-    best_log_prob: float
+    log_prob: float = 0.0
+    best_log_prob: float = 0.0
     """Of whatever the engine would have written here with no grammar."""
+
+
+class Word(NamedTuple):
+    """An enrolled word or phrase, and where it was heard."""
+
+    text: str
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """One meaning. Scores are in nats, and compare only within a ranking."""
+    """One meaning. Scores are log odds, in nats, and compare only within a ranking."""
 
     reading: Reading
     score: float
@@ -32,28 +42,18 @@ class Hypothesis:
 class Evidence:
     """Why to believe that the first hypothesis was said, and not something outside the grammar."""
 
+    belief: float
+    """The probability that a fitted `Calibration` gives it, before rivals take their share."""
+    features: tuple[float, ...] = ()
+    """What that calibration was shown."""
     pieces: tuple[Piece, ...]
-    log_prob: float
-    """Of all its spellings together, the end included."""
-    end_log_prob: float
-    choices: int
-    """How many different sentences a sample of the grammar showed."""
-    fragment_lead: float
-    """By how many nats the start of some sentence, with nothing after it, fits better."""
-    fragment_log_prob: float
-    """Of that start, for each of its tokens."""
-    second_hearing: float
-    """Nats gained or lost on hearing it again; 0 if it was heard once."""
-    habit: float
-    """The log probability of its first word when there is nothing to hear."""
-    focus: float
-    """The share of the pieces' attention that fell on audio which no other piece explains."""
+    end_log_prob: float = 0.0
+    cut_off: bool = False
+    """Whether the start of some sentence, with nothing after it, clearly fits better."""
     rise_db: float
     """Of the loudest moment over the background."""
     sound_s: float
     """The length of the clip without its silences."""
-    unexplained_s: float
-    """Sound nearly as loud as the command that lies outside it."""
 
 
 @dataclass(frozen=True)
@@ -63,3 +63,29 @@ class Ranking:
     hypotheses: tuple[Hypothesis, ...] = ()
     evidence: Evidence | None = None
     obstacle: Obstacle | None = None
+
+    @property
+    def probabilities(self) -> list[float]:
+        """One for each hypothesis. What they leave of 1 is "something else was said"."""
+        if self.evidence is None:
+            return []
+        odds = [math.exp(other.score - self.hypotheses[0].score) for other in self.hypotheses]
+        first = min(self.evidence.belief, 1 / sum(odds))
+        return [first * share for share in odds]
+
+
+def best_of(hypotheses: list[Hypothesis]) -> tuple[Hypothesis, ...]:
+    """The best few meanings, each by its best wording."""
+    found: dict[str, Hypothesis] = {}
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: -hypothesis.score):
+        found.setdefault(hypothesis.reading.meaning, hypothesis)
+    return tuple(found.values())[:ALTERNATIVES]
+
+
+def owned(reading: Reading, pieces: tuple[Piece, ...]) -> dict[str, list[int]]:
+    """The numbers of the pieces that spell each spoken slot."""
+    bounds = [0, *(piece.symbols for piece in pieces)]
+    return {
+        name: [i for i in range(len(pieces)) if bounds[i] < end and bounds[i + 1] > start]
+        for name, (start, end) in reading.spans.items()
+    }

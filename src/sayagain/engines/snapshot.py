@@ -1,123 +1,60 @@
-"""A grammar made ready for one network."""
+"""The active grammar, made ready for an engine. Its caches only grow, and never change a result."""
 
 import itertools
-import math
-import statistics
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-import numpy as np
-
-from sayagain.engines.tokens import Cursor, TokenMoves
 from sayagain.grammar import Automaton, Grammar
+from sayagain.grammar.automaton import State
 from sayagain.grammar.samples import sample_sentences
-from sayagain.model.network import Encoding, Network
-from sayagain.model.tree import ROOT, TokenTree
+from sayagain.profiles.takes import label_of
 
-PROMPT_TOKENS = 160
-_SHOWINGS = 2  # of a word in the prompt, after which it is no reason to add a sentence
+REMEMBERED = 1024  # sentences, or states, for which an answer is kept
 _DRAWS = 200
-FEW = 5  # sentences; a grammar so small hears mostly other things, and needs more care
-# Shown among so few, these keep the decoder from expecting nothing else.
-_OTHER_WORDS = (
-    "help",
-    "open",
-    "back",
-    "cancel",
-    "menu",
-    "wait",
-    "start",
-    "pause",
-    "close",
-    "repeat",
-)
-_REMEMBERED = 1024  # sentences whose readings and priors are kept
-_MAX_STATES, _MAX_MOVES = 400_000, 1_000_000
+_MAX_STATES = 400_000
 
 
 class Snapshot:
-    """What the engine knows of a grammar. Its caches only grow, and never change a result.
-
-    The decoder is told that the earlier text was a sample of the grammar's own sentences. That
-    teaches it their words and spelling, halves the errors on single words, and costs nothing
-    for each clip, because the decoder's memory of that text is computed here, once.
-    """
-
-    def __init__(self, grammar: Grammar, network: Network) -> None:
-        self.opening = network.opening(grammar.base_language)
+    def __init__(self, grammar: Grammar) -> None:
         self.automaton = Automaton(grammar)
-        self.start = Cursor(self.automaton.start)
-        self.moves = TokenMoves(network.vocabulary, self.automaton)
-        self.read = lru_cache(_REMEMBERED)(self.automaton.read)
-        self.prior = lru_cache(_REMEMBERED)(self._prior)
-        self._network = network
-        sample = list(itertools.islice(sample_sentences(grammar), _DRAWS))
-        self.choices = len(set(sample)) or 1
-        if self.choices <= FEW and grammar.base_language == "en":
-            sample = [text for pair in zip(_OTHER_WORDS, sample, strict=False) for text in pair]
-        primer = TokenTree(network, network.silence)
-        primer.append([network.before_prompt, *self._prompt(sample)], [np.array([network.end])])
-        self._past = primer.past
+        self.read = lru_cache(REMEMBERED)(self.automaton.read)
+        self.follow = lru_cache(REMEMBERED)(_follow)
+        self.sample = list(itertools.islice(sample_sentences(grammar), _DRAWS))
 
     @property
     def overgrown(self) -> bool:
         """Whether the caches are so large that a fresh snapshot should take over."""
-        return self.automaton.size > _MAX_STATES or self.moves.size > _MAX_MOVES
+        return self.automaton.size > _MAX_STATES
 
-    def tree(self, encoding: Encoding) -> TokenTree:
-        return TokenTree(self._network, encoding, self._past)
+    @cached_property
+    def choices(self) -> int:
+        """How many different sentences a sample of the grammar showed."""
+        return len(set(self.sample)) or 1
 
-    def spell(self, text: str) -> tuple[int, ...]:
-        """A sentence's tokens, written as the prompt writes it."""
-        return tuple(self._network.vocabulary.encode(f" {text[:1].upper()}{text[1:]}."))
-
-    def score(
-        self, encoding: Encoding, sentences: Sequence[Sequence[int]], *, ending: bool = True
-    ) -> list[float]:
-        """The log probability of each list of tokens, and of `ending` there, from one call."""
-        room = self._network.max_tokens - PROMPT_TOKENS - len(self.opening) - 2
-        edges = dict.fromkeys(enumerate(self.opening, ROOT))
-        nodes = {edge: node for node, edge in enumerate(edges)}
-        root = len(nodes) - 1
-        wanted: list[list[int]] = [[]]
-        routes = []
-        for tokens in sentences:
-            node, route = root, []
-            for token in tokens[:room]:
-                route.append((node - root, len(wanted[node - root])))
-                wanted[node - root].append(token)
-                node = nodes.setdefault((node, token), len(nodes))
-                wanted += [[] for _ in range(len(nodes) - root - len(wanted))]
-            routes.append((route, node - root))
-        parents, tokens = zip(*nodes, strict=True)
-        after = self.tree(encoding).grow(tokens, parents, [np.array(w, np.int64) for w in wanted])
+    def commands(self, labels: tuple[str, ...]) -> list[int]:
+        """The numbers of the labels that are whole commands."""
         return [
-            sum(float(after[row].wanted[at]) for row, at in route) + after[last].end * ending
-            for route, last in routes
+            i for i, state in self.follow(self.automaton.start, labels).items() if state.complete
         ]
 
-    def _prior(self, text: str) -> float:
-        """How likely the decoder finds a text when what it hears tells it nothing."""
-        tokens = [self.spell(text)]
-        # Among thousands of names the answer is seldom needed twice, so one burst must do.
-        bursts = self._network.bursts[: None if self.moves[self.start].listed else 1]
-        return statistics.fmean(self.score(burst, tokens)[0] for burst in bursts)
+    def joins(self, labels: tuple[str, ...]) -> bool:
+        """Whether there are sentences of several words, other than the labels themselves."""
+        return not self._sentences.issubset(labels)
 
-    def _prompt(self, sample: list[str]) -> list[int]:
-        """Greedily, the sentences that show the most words not yet shown, for their length."""
-        words = {text: text.lower().split() for text in sample if 0 < len(text) < 4 * PROMPT_TOKENS}
-        shown: Counter[str] = Counter()
-        tokens: list[int] = []
+    @cached_property
+    def _sentences(self) -> set[str]:
+        return {label_of(text) for text in self.sample if " " in text}
 
-        def novelty(text: str) -> float:
-            new = (4.0 ** -shown[word] for word in set(words[text]) if shown[word] < _SHOWINGS)
-            return math.fsum(new) / (len(words[text]) + 1)
 
-        while words and novelty(text := max(words, key=novelty)):
-            spelled = self.spell(text)
-            if len(tokens) + len(spelled) > PROMPT_TOKENS:
-                break
-            tokens += spelled
-            shown.update(words[text])
-        return tokens
+def after(state: State, words: str) -> State | None:
+    """The state after some more words, if the grammar allows them there."""
+    reached: State | None = state
+    for char in f" {words}":
+        if not (reached := reached and reached.step(char)):
+            break
+    return reached
+
+
+def _follow(state: State, labels: Sequence[str]) -> dict[int, State]:
+    """The state after each label that may be said next, by the label's number."""
+    return {i: reached for i, label in enumerate(labels) if (reached := after(state, label))}

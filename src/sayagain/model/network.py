@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -24,6 +25,7 @@ Past = Mapping[str, Floats]
 
 _WORD_FRAMES = 60
 _BURSTS = 3
+_STRIDE = 1009  # bytes of the encoder, of which one goes into its fingerprint
 _MOST_RARE = 3000  # beyond this many, projecting onto the whole vocabulary is quicker
 _LANGUAGE_ALIASES = {"nb": "no", "iw": "he", "jv": "jw", "fil": "tl"}
 
@@ -57,7 +59,11 @@ class Network:
         self._columns = np.full(facts["vocabulary_size"], -1)
         self._columns[common] = np.arange(len(common))
         self._decoder = open_session(read("decoder.onnx"), threads)
-        self._encoder = open_session(read("encoder.onnx"), threads)
+        encoder = read("encoder.onnx")
+        self.fingerprint = zlib.crc32(encoder[::_STRIDE])
+        """Tells networks apart, for what is computed from one and kept."""
+        self._encoder = open_session(encoder, threads)
+        del encoder
         self.vocabulary = Vocabulary(read("vocabulary.bin"))
         self._encoded = [output.name for output in self._encoder.get_outputs()]
         self._decoded = [output.name for output in self._decoder.get_outputs()]
@@ -95,6 +101,11 @@ class Network:
     def encode(self, mel: Floats) -> Encoding:
         """From the output of `log_mel`."""
         return dict(zip(self._encoded, self._encoder.run(self._encoded, {"mel": mel}), strict=True))
+
+    def frames(self, encoding: Encoding) -> Floats:
+        """(positions, width): what the decoder's last layer reads from each 20 ms of audio."""
+        values = encoding[self._encoded[-2]][:, self.silence_entries :]
+        return values.transpose(1, 0, 2).reshape(values.shape[1], -1)
 
     def decode(
         self, feed: dict[str, np.ndarray], wanted: Sequence[Indices]

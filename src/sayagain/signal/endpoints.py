@@ -4,12 +4,22 @@ It errs toward keeping: a dropped "don't" changes a command, while kept noise on
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from sayagain.arrays import Floats, Indices
-from sayagain.signal.spectrum import FRAMES_PER_S
+from sayagain.signal.spectrum import FRAMES_PER_S, HOP
 
+Obstacle = Literal["no_speech", "too_short", "too_long"]
+
+SHORTEST_S = 0.1
+LONGEST_S = 30  # of sound, without its pauses
+
+_CLICK_S = 0.08  # a click, spread over the frames that see it
+_CLICK_RISE_DB = 30.0  # in louder surroundings, a quiet word may show no longer than that
+_STEADY_S = 0.5  # a clip any shorter may be all vowel
 _GROUPS = 8  # of mel bands; each has its own noise floor, so a hum hides nothing above it
 _SMOOTHING = 5  # frames
 _EDGE = 2
@@ -20,6 +30,9 @@ _UNDER_PEAK_DB = 12.0  # in loud noise, frames this near the peak count too
 _STEADY_DB = 3.0  # a clip that never rises this far is steady noise
 _LEAD, _TAIL = 10, 15  # frames kept before and after sound, for weak consonants
 _PAUSE = 30  # frames beyond those margins; a longer pause is cut out
+_EDGE_SHARE, _FULL_SHARE = 0.25, 0.6  # of the peak's rise in decibels: a word's ends, and its body
+_BACKGROUND = 20  # frames; a clip with fewer was cut so close that its floor is speech
+_STRAY = 15  # frames between a word and a weaker sound that is no part of it
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,8 @@ class Activity:
     kept: Indices
     levels_db: Floats
     """How far each frame is above the background."""
+    groups: Floats
+    """(frames, groups of bands): the smoothed power."""
 
     @property
     def rise_db(self) -> float:
@@ -40,8 +55,49 @@ class Activity:
         return len(self.loud) / FRAMES_PER_S
 
     @property
-    def steady(self) -> bool:
-        return self.rise_db < _STEADY_DB
+    def clarity_db(self) -> float:
+        """`rise_db`; but a clip that shows no background is taken to have been quiet."""
+        return float(self._clear_db.max())
+
+    @property
+    def weights(self) -> Floats:
+        """For each frame, from 0 in the background to 1 where it is surely speech."""
+        shares = self._clear_db / max(self.clarity_db, 1e-3)
+        return np.asarray(np.interp(shares, [0.1, _FULL_SHARE], [0, 1]), np.float32)
+
+    @cached_property
+    def word(self) -> slice:
+        """Tight endpoints, without the clicks and breaths that stand apart before and after."""
+        levels_db, peak_db = self._clear_db, self.clarity_db
+        sounding = np.flatnonzero(levels_db >= min(_EDGE_SHARE * peak_db, peak_db))
+        pulses = np.split(sounding, np.flatnonzero(np.diff(sounding) > _STRAY) + 1)
+        strong_db = min(_FULL_SHARE * peak_db, peak_db)
+        strong = [pulse for pulse in pulses if levels_db[pulse].max() >= strong_db]
+        return slice(max(0, strong[0][0] - 2), min(len(levels_db), strong[-1][-1] + 3))
+
+    @cached_property
+    def _clear_db(self) -> Floats:
+        background = np.count_nonzero(self.levels_db < _RISE_DB)
+        return self.levels_db if background >= _BACKGROUND else _over(self.groups, 0.0)
+
+    @property
+    def word_samples(self) -> slice:
+        word = self.word
+        return slice(word.start * HOP, word.stop * HOP)
+
+
+def _over(groups: Floats, floor: Floats | float) -> Floats:
+    floor = np.maximum(floor, groups.max() * 10 ** (-_DEEPEST_FLOOR_DB / 10) + 1e-30)
+    return np.asarray(10 * np.log10((groups / floor).mean(axis=1) + 1e-10))
+
+
+def obstacle_in(activity: Activity) -> Obstacle | None:
+    """Why a clip cannot hold a command, if it cannot."""
+    if activity.rise_db < _STEADY_DB and len(activity.levels_db) > _STEADY_S * FRAMES_PER_S:
+        return "no_speech"
+    if activity.loud_s <= _CLICK_S and activity.rise_db > _CLICK_RISE_DB:
+        return "too_short"
+    return "too_long" if len(activity.kept) > LONGEST_S * FRAMES_PER_S else None
 
 
 def find_activity(power: Floats) -> Activity:
@@ -53,8 +109,7 @@ def find_activity(power: Floats) -> Activity:
     smooth = np.sum([groups[i : i + frames] for i in range(_SMOOTHING)], axis=0)
     rank = int(frames * _FLOOR_SHARE)
     floor = np.partition(smooth, rank, axis=0)[rank]
-    floor = np.maximum(floor, smooth.max() * 10 ** (-_DEEPEST_FLOOR_DB / 10) + 1e-30)
-    rise_db = 10 * np.log10((smooth / floor).mean(axis=1) + 1e-10)
+    rise_db = _over(smooth, floor)
     peak_db = float(rise_db.max())
     loud = np.flatnonzero(rise_db >= min(_RISE_DB, peak_db - _UNDER_PEAK_DB))
     breaks = np.flatnonzero(np.diff(loud) > _LEAD + _TAIL + _PAUSE)
@@ -63,4 +118,4 @@ def find_activity(power: Floats) -> Activity:
         np.arange(max(0, first - _LEAD), min(frames, last + _TAIL + 1))
         for first, last in zip(firsts, lasts, strict=True)
     ]
-    return Activity(loud, np.concatenate(stretches), rise_db)
+    return Activity(loud, np.concatenate(stretches), rise_db, smooth)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sayagain.arrays import Indices
-from sayagain.grammar.automaton import Automaton, State
+from sayagain.grammar.automaton import State
 from sayagain.model.vocabulary import Vocabulary
 
 MOST_LISTED = 2500
@@ -56,9 +56,8 @@ class Moves(NamedTuple):
 class TokenMoves:
     """Works out each cursor's moves when the search first gets there, and keeps them."""
 
-    def __init__(self, vocabulary: Vocabulary, automaton: Automaton) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._automaton = automaton
         self._known: dict[Cursor, Moves] = {}
         self._all = Moves(vocabulary.ids, vocabulary.keys, listed=False)
         self.size = 0
@@ -69,12 +68,6 @@ class TokenMoves:
             moves = self._known[cursor] = self._walk(cursor) or self._all
             self.size += len(moves.ids) * moves.listed
         return moves
-
-    def hesitating(self, cursor: Cursor, written: bytes) -> Cursor:
-        """The cursor that also lets the speaker say the `written` words again, if they may."""
-        if cursor.pending:
-            return cursor
-        return Cursor(self._automaton.hesitating(cursor.state, written.decode()))
 
     def _walk(self, start: Cursor) -> Moves | None:
         keys = self._vocabulary.keys

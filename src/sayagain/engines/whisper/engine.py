@@ -1,32 +1,28 @@
-"""The default engine: Whisper, run only on what was spoken and searched only along the grammar."""
+"""Ranks a grammar's meanings with the network alone."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from sayagain.arrays import Floats
-from sayagain.audio.clip import Clip
-from sayagain.engines.alignment import locate, unexplained_s
-from sayagain.engines.ranking import Evidence, Hypothesis, Piece, Ranking
-from sayagain.engines.search import Path, Search
-from sayagain.engines.snapshot import FEW, Snapshot
+from sayagain.engines.calibration import calibration, fitted_kind
+from sayagain.engines.ranking import ALTERNATIVES, Hypothesis, Piece, Ranking
+from sayagain.engines.sound import Sound
+from sayagain.engines.whisper.alignment import locate, unexplained_s
+from sayagain.engines.whisper.features import Findings
+from sayagain.engines.whisper.primed import FEW, Primed
+from sayagain.engines.whisper.search import Path, Search
 from sayagain.grammar.readings import Reading, count_symbols
-from sayagain.model.features import MAX_FRAMES, log_mel
-from sayagain.model.network import Network
-from sayagain.signal.endpoints import Activity, find_activity
-from sayagain.signal.spectrum import FRAMES_PER_S, mel_power
+from sayagain.model.features import log_mel
+from sayagain.model.network import Encoding, Network
 
-ALTERNATIVES = 5
+SHARPNESS = 1.3  # turns the search's scores into log odds between commands
 
 _HABIT = -0.65  # the weight of the decoder's liking for a first word, whatever it hears
 _NEAR = 6.0  # nats under the best, within which a habit could change the order
 _SHORT_FRAMES = 200
 _READ = 16  # finished paths that are parsed
-_SHORTEST_S = 0.1
-_CLICK_S = 0.08  # a click, spread over the frames that see it
-_CLICK_RISE_DB = 30.0  # in louder surroundings, a quiet word may show no longer than that
-_STEADY_S = 0.5  # a clip any shorter may be all vowel
 
 
 @dataclass
@@ -40,36 +36,21 @@ class _Meaning:
     score: float = 0.0
 
 
-class WhisperEngine:
+class Decoder:
     """Holds no state of its own, so threads may share it."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
+        self._calibration = calibration(fitted_kind(network.kind))
         (self._full_stop,) = network.vocabulary.encode(".")
 
-    def rank(self, clip: Clip, grammar: Snapshot) -> Ranking:
-        samples = clip.mono()
-        if not samples.any():
-            return Ranking(obstacle="no_speech")
-        if clip.duration_s < _SHORTEST_S:
-            return Ranking(obstacle="too_short")
-        power = mel_power(samples, self.network.bands)
-        activity = find_activity(power)
-        if activity.steady and clip.duration_s >= _STEADY_S:
-            return Ranking(obstacle="no_speech")
-        if activity.loud_s <= _CLICK_S and activity.rise_db > _CLICK_RISE_DB:
-            return Ranking(obstacle="too_short")
-        if len(activity.kept) > MAX_FRAMES:
-            return Ranking(obstacle="too_long")
-
-        if not grammar.automaton.grammar.commands:
-            return Ranking()
-
-        speech = power[activity.kept]
-        encoding = self.network.encode(log_mel(speech))
+    def rank(self, sound: Sound, encoding: Encoding, grammar: Primed) -> Ranking:
+        """`encoding` is that of the sound's speech."""
         tree = grammar.tree(encoding)
         first = tree.append(grammar.opening, [grammar.moves[grammar.start].ids])[0]
-        search = Search(tree, grammar.moves, end=self.network.end, full_stop=self._full_stop)
+        search = Search(
+            tree, grammar.moves, grammar.widen, end=self.network.end, full_stop=self._full_stop
+        )
         meanings = _meanings(search.run(grammar.start, len(tree) - 1, first), grammar)
         if not meanings:
             return Ranking()
@@ -77,26 +58,24 @@ class WhisperEngine:
         if len(best.wordings) > 1:  # 270 was "two seven zero" or "two hundred seventy"
             scores = grammar.score(encoding, [grammar.spell(r.text) for r in best.wordings])
             best.wordings = [best.wordings[int(np.argmax(scores))]]
+        found = self._findings(meanings, search, grammar, sound)
+        features = found.features
+        evidence = sound.evidence(self._calibration.probability(features), found.pieces, features)
         return Ranking(
-            tuple(Hypothesis(m.wordings[0], m.score) for m in meanings[:ALTERNATIVES]),
-            self._evidence(best, search, grammar, activity, speech, clip.duration_s),
+            tuple(Hypothesis(m.wordings[0], SHARPNESS * m.score) for m in meanings[:ALTERNATIVES]),
+            replace(evidence, end_log_prob=found.end_log_prob, cut_off=found.cut_off),
         )
 
-    def _evidence(
-        self,
-        best: _Meaning,
-        search: Search,
-        grammar: Snapshot,
-        activity: Activity,
-        power: Floats,
-        end_s: float,
-    ) -> Evidence:
+    def _findings(
+        self, meanings: list[_Meaning], search: Search, grammar: Primed, sound: Sound
+    ) -> Findings:
+        best, activity = meanings[0], sound.activity
         path = best.paths[0]
         steps = path.steps()
         while steps[-1].heeded is None:
             steps.pop()
         heeded = [step.heeded for step in steps if step.heeded is not None]
-        spans = iter(locate(heeded, activity, end_s))
+        spans = iter(locate(heeded, activity, sound.duration_s))
         pieces = [
             Piece(
                 count_symbols(step.written.decode(errors="ignore")),
@@ -109,22 +88,23 @@ class WhisperEngine:
         ]
         log_prob = path.log_prob + math.log(best.mass)
         fragment = search.fragment
-        return Evidence(
+        return Findings(
+            reading=best.wordings[0],
+            margin=best.score - meanings[1].score if meanings[1:] else math.inf,
             pieces=tuple(pieces),
             log_prob=log_prob,
             end_log_prob=min(0.0, log_prob - steps[-1].log_prob),
             choices=grammar.choices,
             fragment_lead=fragment.score - path.score if fragment else -math.inf,
             fragment_log_prob=fragment.log_prob / len(fragment.steps()) if fragment else -math.inf,
-            sound_s=len(activity.kept) / FRAMES_PER_S,
-            second_hearing=self._hear_again(steps, power, grammar),
+            second_hearing=self._hear_again(steps, sound.speech, grammar),
             habit=grammar.prior(best.wordings[0].text.split()[0]),
             focus=path.coverage / len(pieces),
             rise_db=activity.rise_db,
             unexplained_s=unexplained_s(activity, pieces[0].start_s, pieces[-1].end_s),
         )
 
-    def _hear_again(self, steps: list[Path], power: Floats, grammar: Snapshot) -> float:
+    def _hear_again(self, steps: list[Path], power: Floats, grammar: Primed) -> float:
         """How many nats likelier a short command is when the network hears it twice over.
 
         A second hearing tells "no" from "go" much better, and would double the cost of every
@@ -137,11 +117,11 @@ class WhisperEngine:
         return grammar.score(twice, [[step.token for step in steps]], ending=False)[0] - first
 
 
-def _meanings(paths: list[Path], grammar: Snapshot) -> list[_Meaning]:
+def _meanings(paths: list[Path], grammar: Primed) -> list[_Meaning]:
     """Sum the paths that mean the same, and rank the sums."""
     found: dict[str, _Meaning] = {}
     for path in paths[:_READ]:
-        readings = grammar.read(path.written.decode())
+        readings = grammar.readings(path)
         meant = dict.fromkeys(reading.meaning for reading in readings)
         for key in meant:
             if key not in found:

@@ -12,13 +12,13 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sayagain.arrays import Floats, Indices
-from sayagain.engines.tokens import Cursor, TokenMoves
+from sayagain.engines.whisper.tokens import Cursor, TokenMoves
 from sayagain.grammar.writing import PUNCTUATION
 from sayagain.model.network import Prediction
 from sayagain.model.tree import ROOT, TokenTree
@@ -89,9 +89,18 @@ _Beam = list[tuple[Path, Prediction]]
 class Search:
     """One search of one clip."""
 
-    def __init__(self, tree: TokenTree, moves: TokenMoves, *, end: int, full_stop: int) -> None:
+    def __init__(
+        self,
+        tree: TokenTree,
+        moves: TokenMoves,
+        widen: Callable[[Cursor, bytes], Cursor],
+        *,
+        end: int,
+        full_stop: int,
+    ) -> None:
         self._tree = tree
         self._moves = moves
+        self._widen = widen
         self._end = end
         self._full_stop = full_stop
         self._ahead: dict[tuple[int, int], tuple[int, Prediction]] = {}
@@ -143,7 +152,7 @@ class Search:
         paths = sorted(merged.values(), key=lambda path: -path.score)[:BEAM]
         for path in paths:
             self._reward(path)
-            path.cursor = self._moves.hesitating(path.cursor, path.written)
+            path.cursor = self._widen(path.cursor, path.written)
         return [path for path in paths if path.score > best_sentence - path.margin]
 
     def _candidates(self, beam: _Beam) -> Iterator[Path]:

@@ -1,0 +1,53 @@
+"""Makes an engine from its name, importing only what that one needs."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from sayagain.engines.names import DEFAULT_ENGINE, ENGINES
+from sayagain.engines.protocol import Engine
+from sayagain.errors import OptionError
+
+if TYPE_CHECKING:
+    from sayagain.model.network import Network
+
+ModelSource: TypeAlias = "str | os.PathLike[str] | Network"
+
+
+def make_engine(
+    name: str, model: ModelSource | None = None, language: str = "en", threads: int = 1
+) -> Engine[Any]:
+    name = name.lower()
+    if name not in ENGINES:
+        raise OptionError(f"there is no engine '{name}'; choose from {', '.join(ENGINES)}")
+    if name == DEFAULT_ENGINE:
+        from sayagain.engines.default import DefaultEngine
+        from sayagain.model.cache import default_model, load_network
+        from sayagain.model.network import Network
+
+        if not isinstance(model, Network):
+            model = load_network(model or default_model(language), threads=threads)
+        return DefaultEngine(model, language)
+
+    from sayagain.engines.papers.trained import TrainedEngine
+
+    family, _, variant = name.partition(":")
+    if family == "ames":
+        from sayagain.engines.papers.ames import Ames, Rule
+
+        return TrainedEngine(name, partial(Ames, rule=cast(Rule, variant or "updating")))
+    if family == "tes":
+        from sayagain.engines.papers.tes import Tes
+
+        return TrainedEngine(name, Tes)
+    if family == "hmm":
+        from sayagain.engines.papers.hmm import Hmm
+
+        variant = variant or "mvn"
+        return TrainedEngine(f"hmm:{variant}", partial(Hmm, normalisation=variant))
+
+    from sayagain.engines.papers.templates import TemplateEngine
+
+    return TemplateEngine()

@@ -1,0 +1,56 @@
+"""The default engine: the network, joined by a profile's examples where there are any."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sayagain.audio.clip import Clip
+from sayagain.engines.ranking import Ranking, Word
+from sayagain.engines.sound import Sound, hear
+from sayagain.engines.whisper.engine import Decoder
+from sayagain.engines.whisper.primed import Primed
+from sayagain.grammar import Grammar
+from sayagain.model.features import log_mel
+from sayagain.model.network import Network
+from sayagain.profiles.takes import Take, Takes
+
+if TYPE_CHECKING:
+    from sayagain.engines.examples.witness import Witness
+
+
+class DefaultEngine:
+    def __init__(self, network: Network, language: str = "en") -> None:
+        self.network = network
+        self.decoder = Decoder(network)
+        self._language = language
+
+    @cached_property
+    def witness(self) -> "Witness":
+        """Imported only for a profile, since Numba takes as long to start as all the rest."""
+        from sayagain.engines.examples.witness import Witness
+
+        return Witness(self.decoder, self._language)
+
+    def prepare(self, grammar: Grammar) -> Primed:
+        return Primed(grammar, self.network)
+
+    def check(self, grammar: Primed, takes: Takes) -> None:
+        if takes:
+            self.witness.voice(takes)
+
+    def rank(self, clip: Clip, grammar: Primed, takes: Takes) -> Ranking:
+        if not isinstance(sound := hear(clip, self.network.bands), Sound):
+            return Ranking(obstacle=sound)
+        if not grammar.automaton.grammar.commands:
+            return Ranking()
+        encoding = self.network.encode(log_mel(sound.speech))
+        heard = self.decoder.rank(sound, encoding, grammar)
+        return self.witness.rank(heard, sound, encoding, grammar, takes) if takes else heard
+
+    def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
+        return self.witness.locate(Sound.of(clip.mono(), self.network.bands), takes, labels)
+
+    def annotate(self, takes: Iterable[Take]) -> str | None:
+        for take in takes:
+            self.witness.framer.note(take)
+        return self.witness.framer.key

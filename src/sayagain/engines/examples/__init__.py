@@ -1,0 +1,1 @@
+"""The default engine's use of a profile: matching against the speaker's own examples."""

@@ -1,0 +1,1 @@
+"""The papers' own recognisers. They learn from a profile alone, and need no network."""

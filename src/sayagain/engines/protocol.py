@@ -1,0 +1,31 @@
+"""What every engine offers."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from sayagain.audio.clip import Clip
+from sayagain.engines.ranking import Ranking, Word
+from sayagain.engines.snapshot import Snapshot
+from sayagain.grammar import Grammar
+from sayagain.profiles.takes import Take, Takes
+
+_Ready = TypeVar("_Ready", bound=Snapshot)
+
+
+class Engine(Protocol[_Ready]):
+    """Holds nothing that changes, so threads may share it. `takes` are a profile's, or none."""
+
+    def prepare(self, grammar: Grammar) -> _Ready:
+        """Do the work that depends on the grammar alone."""
+
+    def check(self, grammar: _Ready, takes: Takes) -> None:
+        """Learn the takes now; raise `ProfileError` if they cannot serve the grammar."""
+
+    def rank(self, clip: Clip, grammar: _Ready, takes: Takes) -> Ranking:
+        """The grammar's likeliest meanings."""
+
+    def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
+        """Where enrolled words lie that are known to have been said, in that order."""
+
+    def annotate(self, takes: Iterable[Take]) -> str | None:
+        """Give takes the notes that save this engine work later. Returns the notes' key."""

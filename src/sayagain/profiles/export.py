@@ -1,0 +1,36 @@
+"""Takes out of a profile again, as WAV files and a manifest that `enroll` reads."""
+
+import csv
+import wave
+from collections.abc import Iterable
+from pathlib import Path
+
+from sayagain.audio.resample import RATE_HZ
+from sayagain.errors import ProfileError
+from sayagain.profiles.takes import Take
+
+
+def export(takes: Iterable[Take], folder: Path) -> Path:
+    """Returns the manifest's path. The folder must be new or empty, so nothing is overwritten."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise ProfileError(f"{folder}: the folder is not empty; name a new one")
+        with (folder / "manifest.csv").open("w", encoding="utf-8-sig", newline="") as file:
+            rows = csv.writer(file)
+            rows.writerow(["path", "text", "speaker", "origin"])
+            for take in takes:
+                with wave.open(str(folder / f"{take.id}.wav"), "wb") as sound:
+                    sound.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
+                    sound.writeframes(take.pcm)
+                rows.writerow(
+                    [f"{take.id}.wav", _text(take.text), _text(take.speaker), take.origin]
+                )
+    except OSError as error:
+        raise ProfileError(f"{folder}: cannot write there: {error.strerror}") from error
+    return folder / "manifest.csv"
+
+
+def _text(cell: str) -> str:
+    """So that a spreadsheet does not take it for a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
