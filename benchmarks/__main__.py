@@ -2,7 +2,7 @@
 
     python -m benchmarks CORPORA [SUITE...]
 
-CORPORA holds the folders `coffee`, `words`, `digits`, `strings` and `noise`, or is itself one
+CORPORA holds the folders that docs/measurements.md names, or is itself one
 corpus: a folder with `manifest.csv` and `grammar.yaml`.
 """
 
@@ -10,10 +10,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from benchmarks import profiles, suites
 from benchmarks.bench import Bench
 from benchmarks.corpora import PARTS
 from benchmarks.processes import processor
-from benchmarks.suites import SUITES
+
+SUITES = suites.SUITES | profiles.SUITES
 
 
 def main():

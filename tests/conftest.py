@@ -1,5 +1,7 @@
+import io
 import itertools
 import json
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -7,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 
@@ -18,6 +21,8 @@ EXAMPLES = Path(sayagain.__file__).parent / "examples"
 COCKPIT = EXAMPLES / "cockpit.yaml"
 HEADING = EXAMPLES / "heading.wav"
 RATE = 16_000
+CODES = {"anna": "tomato", "boris": "helicopter", "carla": "sunshine", "dmitri": "marmalade"}
+"""Labels, and what is spoken for them: only examples can tell one from the other."""
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real recordings are not here")
 
@@ -30,15 +35,28 @@ def _voice():
 
 
 @cache
-def say(text):
+def say(text, slowness=1.0):
     """Synthesised speech at 16 kHz with a quarter second of silence around it; always the same."""
-    chunks = list(_voice().synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0)))
+    config = SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=slowness)
+    chunks = list(_voice().synthesize(text, config))
     samples = np.concatenate([chunk.audio_float_array for chunk in chunks]) * 0.7
     return np.pad(Clip.from_array(samples, chunks[0].sample_rate).samples[0], RATE // 4)
 
 
 def hear(recognizer, text, **options):
     return recognizer.recognize(say(text), sample_rate=RATE, **options)
+
+
+def takes_of(text):
+    """Three takes, none of which is what `say` gives by default."""
+    return [say(text, slowness) for slowness in (0.85, 1.1, 1.25)]
+
+
+def wav(samples, rate=RATE):
+    """The bytes of a file, from (samples,) or (samples, channels)."""
+    file = io.BytesIO()
+    soundfile.write(file, samples, rate, format="WAV")
+    return file.getvalue()
 
 
 def run_cli(*arguments, **options):
@@ -57,6 +75,20 @@ def network():
 @pytest.fixture(scope="session")
 def cockpit(network):
     return sayagain.Recognizer(COCKPIT, model=network)
+
+
+@pytest.fixture(scope="session")
+def _enrolled(network, tmp_path_factory):
+    path = tmp_path_factory.mktemp("profiles") / "codes.profile"
+    recordings = {label: takes_of(spoken) for label, spoken in CODES.items()}
+    sayagain.enroll(path, recordings, sample_rate=RATE, model=network)
+    return path
+
+
+@pytest.fixture
+def profile(_enrolled, tmp_path):
+    """A profile of `CODES`, for the test to change."""
+    return sayagain.Profile(shutil.copy(_enrolled, tmp_path))
 
 
 @pytest.fixture

@@ -2,12 +2,15 @@
 
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from benchmarks.bench import Bench
 from benchmarks.corpora import read_corpus
+from benchmarks.voices import draws, pooled, recogniser, spoken, trials
 from sayagain import Recognizer
 from sayagain.audio.files import read_audio
 from sayagain.signal.noise import add_noise
@@ -65,3 +68,22 @@ def test_the_benchmark_runs_both_programs():
     output = subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True)
     assert "right 100.0% (3/3)" in output
     assert "CPU ratio" in output
+
+
+@pytest.mark.parametrize(
+    ("corpus", "engine", "takes", "floor"),
+    [
+        ("arabic", "whisper", 3, 0.98),
+        ("digits", "ames", 25, 0.92),
+        ("digits", "tes", 25, 0.82),
+        ("digits", "templates", 25, 0.97),
+        ("digits", "hmm", 25, 0.97),
+    ],
+)
+def test_first_choice_with_a_profile(network, tmp_path, corpus, engine, takes, floor):
+    options = Namespace(corpora=CORPORA, part="held-out", model=network.name, limit=None)
+    bench = Bench(options, tmp_path)
+    draw = next(draws(bench, corpus, takes, engine=engine))
+    recognizer = recogniser(bench, f"{corpus}/grammar.yaml", engine)
+    scores = pooled(trials(recognizer, draw.profile, spoken(bench, draw.rest, None)))
+    assert scores.first_right.mean() > floor

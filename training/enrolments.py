@@ -101,7 +101,7 @@ class Enrolments:
             spoken += [
                 (_samples(r.path), r.text) for r in rng.sample(english, min(4, len(english)))
             ]
-        strings = [self._string(inside * 2 + outside, meant) for _ in range(4)]
+        strings = [self._string(inside + outside, meant) for _ in range(6)]
         spoken.append((strings[0][0], None))
         degrade = self._condition()
         return Enrolment(

@@ -86,7 +86,9 @@ def fit(name, trials):
         # word and a wrong command; and the network mishears other languages with confidence.
         weights[~y & (x[:, TRUST] < 0.5)] = 3.0
         weights[~y & (x[:, ENROLLED] == 0) & (x[:, MEAN_TRUST] < 0.3)] = 6.0
-    report_and_store(name, kinds, seeds, x, y, weights, 8 if name == "examples-whole" else 4)
+    if name == "examples-part":  # one wrong name in a sentence is a wrong command
+        weights[~y] = 2.0
+    report_and_store(name, kinds, seeds, x, y, weights, 8 if name.startswith("examples") else 4)
 
 
 def main():

@@ -1,5 +1,7 @@
 """Enrolment at the microphone: which word to ask for next, and whether a take will do."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace

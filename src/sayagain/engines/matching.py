@@ -20,7 +20,7 @@ WORST = 0.0
 
 _BEAM = 6
 _HOPE = 0.8  # of the best gain of each frame: what the rest of a string is expected to gather
-_SLACK = 3.0  # word costs, by which a prefix may trail the best whole string
+_SLACK = 8.0  # of gain, by which a prefix may trail the best whole string
 _SHORTEST_WORD = 4  # frames
 _REACH = 4  # frames by which a rival word may end sooner or later
 _UNEXPLAINED = 4.5  # loud frames in a row that make it an even bet that a word was missed
@@ -101,7 +101,7 @@ class Matching:
                         longer.append((hopes[row], _Prefix(labels, state, totals[row])))
                         if complete(state):
                             found.append(String(labels, float(totals[row, -1])))
-            floor = max((string.gain for string in found), default=-np.inf) - _SLACK * word_cost
+            floor = max((string.gain for string in found), default=-np.inf) - _SLACK
             longer.sort(key=lambda pair: -pair[0])
             if not (beam := [prefix for hope, prefix in longer[:_BEAM] if hope > floor]):
                 break

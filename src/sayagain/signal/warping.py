@@ -7,6 +7,7 @@ of each frame by the frame's weight and of each column by the column's. Frames o
 nothing, so a word finds its own ends.
 """
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,6 +63,14 @@ class Bank:
             self.weights[stop - len(weights) : stop] = weights
         self.masses: Floats = np.add.reduceat(self.weights, self.bounds[:-1])
         """Each chain's summed weights."""
+
+    def lighter(self, factor: float) -> "Bank":
+        """The same chains, whose columns count for less beside the frames."""
+        bank = copy.copy(self)
+        bank.weights, bank.masses = (
+            own * np.float32(factor) for own in (self.weights, self.masses)
+        )
+        return bank
 
     def gains(self, frames: Floats) -> Floats:
         """(frames, columns), from (frames, dimensions)."""

@@ -21,7 +21,7 @@ from sayagain.model.features import FRAMES_PER_POSITION, log_mel
 from sayagain.profiles.takes import label_of
 from sayagain.signal.spectrum import FRAMES_PER_S
 
-_WORD_COST = 2.5  # in gain; what keeps a stray sound from being a word
+_WORD_COST = 1.2  # in gain; what keeps a stray sound from being a word
 _GAIN_NATS = 1.5
 _SURE = 0.9  # a ranking that is so sure needs no further hearing
 _SPOTTED = 0.25  # the least belief in a word that is cut out

@@ -6,6 +6,7 @@ the second pass's features, the clustering and the search for connected words ar
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -35,7 +36,8 @@ _MOST_CLUSTERED = 400  # of a word's takes; the work grows with their square
 _SECOND_PASS = 10
 _COSTS = Costs(stay=0.03, skip=0.03)
 _UNRELATED = 1.5  # mean squared difference of standardised features, where a frame gains nothing
-_WORD_COST = 4.0
+_WORD_COST = 3.0
+_STRUNG = 0.1  # the weight of columns in a string; at 1, it pays to squeeze in more words
 _GAIN_NATS = 0.7
 _CHANGES = slice(CEPSTRA - 1, None)  # the features that a fixed channel does not alter
 
@@ -98,7 +100,7 @@ class TemplateEngine(TrainedEngine):
 
     def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
         sound, model = Sound.of(clip.mono()), cast(Templates, self.model(takes))
-        spots = model.match(sound).spots([takes.labels.index(label) for label in labels])
+        spots = _strung(model.match(sound)).spots([takes.labels.index(label) for label in labels])
         return [Word(takes.labels[spot.label], *_span_s(model, sound, spot)) for spot in spots]
 
     def _serves(self, text: str, takes: Takes) -> bool:
@@ -118,14 +120,15 @@ class TemplateEngine(TrainedEngine):
         if not grammar.joins(takes.labels):
             return super()._rank(sound, grammar, takes)
         model = cast(Templates, self.model(takes))
-        matching = model.match(sound)
+        singly = model.match(sound)
+        matching = _strung(singly)
         strings = matching.strings_in(grammar, takes.labels, _WORD_COST)
         if not strings:
             return Ranking()
         spots = matching.spots(strings[0][0].labels)
         belief, pieces, symbols = matching.completeness(spots), [], 0
         for spot in spots:
-            scores = matching.scores_at(spot.path)
+            scores = singly.scores_at(spot.path)
             start_s, end_s = _span_s(model, sound, spot)
             scored = Scored(scores, _ratio(scores))
             features = self._features(sound, takes, spot.label, scored, end_s - start_s)
@@ -148,6 +151,10 @@ def _warp(bank: Bank, frames: Floats, weights: Floats) -> Warp:
     return Warp(
         bank, bank.gains(np.hstack([frames, np.ones_like(squares), squares])), weights, _COSTS
     )
+
+
+def _strung(matching: Matching) -> Matching:
+    return replace(matching, warp=replace(matching.warp, bank=matching.warp.bank.lighter(_STRUNG)))
 
 
 def _clustered(words: list[Floats]) -> list[Floats]:
