@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -61,17 +62,27 @@ def half(bench):
 
     recognizer = recogniser(bench, "digits/grammar.yaml")
     for noise in (None, "babble"):
-        own, none = [], []
+        own, none, left_out = [], [], []
         for draw in draws(bench, "digits", 3, half=True, count=3):
-            others = [row for row in draw.rest if row.text not in draw.profile.words]
-            utterances = list(spoken(bench, others, draw.rng, noise))
+            left_out += [row.text not in draw.profile.words for row in draw.rest]
+            utterances = list(spoken(bench, draw.rest, draw.rng, noise))
             own += trials(recognizer, draw.profile, utterances)
             none += trials(recognizer, None, utterances)
-        _report(f"other digits{', babble' * bool(noise)}", pooled(own))
-        _report("  with no profile", pooled(none))
+        for label, chosen in [("other", left_out), ("enrolled", np.logical_not(left_out))]:
+            _report(f"{label} digits{', babble' * bool(noise)}", pooled(compress(own, chosen)))
+            _report("  with no profile", pooled(compress(none, chosen)))
 
-    rows = read_corpus(bench.options.corpora / "words", bench.options.part)
-    rows = [row for row in rows if sayagain.parse(recognizer.grammar, row.text).accepted]
+    english = read_corpus(bench.options.corpora / "words", bench.options.part)
+    both, own, none = recogniser(bench, "arabic/grammar.yaml"), [], []
+    for draw in draws(bench, "arabic", 3, half=True, count=2):
+        rows = [row for row in english if sayagain.parse(both.grammar, row.text).accepted]
+        rows = [row for row in rows if row.text not in draw.profile.words]
+        own += trials(both, draw.profile, spoken(bench, rows, None))
+        none += trials(both, None, spoken(bench, rows, None))
+    _report("English words, an Arabic profile", pooled(own))
+    _report("  with no profile", pooled(none))
+
+    rows = [row for row in english if sayagain.parse(recognizer.grammar, row.text).accepted]
     utterances = list(spoken(bench, rows, None))
     borrowed = (trials(recognizer, d.profile, utterances) for d in draws(bench, "digits", 3))
     _report("digits of words, another's profile", pooled(t for own in borrowed for t in own))

@@ -38,7 +38,13 @@ def test_an_enrolled_name_inside_a_sentence(recognizer):
 
 
 def test_a_connected_string(recognizer):
-    assert hear(recognizer, "sunshine tomato marmalade").text == "carla anna dmitri"
+    assert hear(recognizer, "marmalade helicopter tomato").text == "dmitri boris anna"
+    assert hear(recognizer, "sunshine tomato marmalade", threshold=0).text == "carla anna dmitri"
+
+
+def test_a_list_of_foreign_names_costs_the_other_commands_nothing(grammar_of, network, profile):
+    grammar = grammar_of("{name}", "cancel", lists={"name": {"values": list(CODES)}})
+    assert hear(Recognizer(grammar, model=network, profile=profile), "cancel").text == "cancel"
 
 
 def test_the_profile_is_an_argument_of_each_call(grammar_of, network, profile, tmp_path):

@@ -57,7 +57,7 @@ class Enrolments:
     def draw(self, *, network=True):
         """Without the `network`, only enrolled words are in the grammar."""
         rng = self.rng
-        corpus = rng.choice(["words", "words", "digits", "arabic", "arabic"])
+        corpus = rng.choice(["words", "digits", "arabic"])
         rows = [row for row in self.rows[corpus] if row.text]
         speaker = rng.choice(rows).speaker
         own = [row for row in rows if row.speaker == speaker]
@@ -85,10 +85,15 @@ class Enrolments:
         others = [label[word] for word in words if word not in enrolled]
         vocabulary = [text for text in takes.labels if rng.random() > 0.05] or [*takes.labels]
         if network:
-            vocabulary += rng.sample(others, rng.choice([0, len(others) // 2, len(others)]))
+            vocabulary += rng.sample(
+                others, rng.choice([0, len(others) // 2, len(others), len(others)])
+            )
         unseen = [row for row in own if row not in chosen]
         inside = [row for row in unseen if row.text in enrolled][: SPOKEN * 2 // 3]
-        outside = [row for row in unseen if row.text not in enrolled][: len(inside) // 2 + 2]
+        # A command with no takes is said as often as one with some.
+        share = min(len(vocabulary) / len(takes.labels or [0]) - 1, 1.5)
+        strangers = round(len(inside) * max(share, 0.5)) + 2
+        outside = [row for row in unseen if row.text not in enrolled][:strangers]
         english = [row for row in outside if corpus != "arabic" and label[row.text] == row.text]
         meant = {row: label[row.text] for row in inside + english}
         spoken = [(_samples(row.path), meant.get(row)) for row in inside + outside]

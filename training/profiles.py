@@ -28,7 +28,7 @@ from training.fitting import report_and_store
 from training.trials import phrases
 
 FITS = ["examples", *(name for name in ENGINES[1:] if name != "hmm")]
-ENROLLED, TRUST, MEAN_TRUST = 0, 2, 5  # among the features of `Whole`
+ENROLLED, TRUST, MEAN_TRUST, UNENROLLED = 0, 2, 5, -1  # among the features of `Whole`
 engine_named = cache(make_engine)
 
 
@@ -86,6 +86,10 @@ def fit(name, trials):
         # word and a wrong command; and the network mishears other languages with confidence.
         weights[~y & (x[:, TRUST] < 0.5)] = 3.0
         weights[~y & (x[:, ENROLLED] == 0) & (x[:, MEAN_TRUST] < 0.3)] = 6.0
+        # Where they are, a profile must not cost the words that were left out of it.
+        contested = (x[:, MEAN_TRUST] > 0.6) & (x[:, UNENROLLED] > 0)
+        weights[contested & ~y & (x[:, ENROLLED] == 1)] = 4.0
+        weights[contested & y & (x[:, ENROLLED] == 0)] = 1.5
     if name == "examples-part":  # one wrong name in a sentence is a wrong command
         weights[~y] = 2.0
     report_and_store(name, kinds, seeds, x, y, weights, 8 if name.startswith("examples") else 4)

@@ -17,6 +17,7 @@ from sayagain.profiles.takes import label_of
 
 _ODDS = -7.0, 6.0  # the network's log odds for its first choice count within these
 _UNLISTED = 10.0, -8.0  # what it did not list lies so far under its first choice, but no lower
+_TAUGHT = 1 / 3  # of a grammar's sentences; if more are enrolled, the rest may be foreign too
 _SHORT = 2  # words; the examples have nothing to say of a longer command that was not enrolled
 
 
@@ -59,8 +60,21 @@ class Whole:
         ]
         texts = {label_of(h.reading.text) for _, h in enrolled}.union(voice.labels)
         others = [h for h in self._heard.hypotheses if label_of(h.reading.text) not in texts]
-        found = [self._enrolled(enrolled) if enrolled else None, self._other(others)]
-        return [candidate for candidate in found if candidate]
+        # How strong the commands with no examples are: in this utterance, and in the grammar.
+        unenrolled = (
+            self._of(others[0].reading) if others else _UNLISTED[1],
+            max(0.0, 1 - len(grammar.commands(voice.labels)) / grammar.choices),
+        )
+        own = self._enrolled(enrolled, unenrolled) if enrolled else None
+        other = self._other(others, unenrolled)
+        if other and other.features:
+            # Labels that are not what is spoken cast doubt only on commands of their own kind,
+            # and only if they are many: "hang up" loses nothing to a list of foreign names.
+            kinds = {frozenset(h.reading.spans) for _, h in enrolled}
+            if frozenset(others[0].reading.spans) not in kinds or unenrolled[1] > 1 - _TAUGHT:
+                alone = self._unaided(others[0]) * (1 - own.belief if own else 1)
+                other = replace(other, belief=max(other.belief, alone))
+        return [candidate for candidate in (own, other) if candidate]
 
     def rank(self, grammar: Snapshot) -> Ranking:
         candidates = sorted(self.candidates(grammar), key=lambda candidate: -candidate.belief)
@@ -81,7 +95,12 @@ class Whole:
     def _of(self, reading: Reading) -> float:
         return self._odds.get(reading.meaning, self._unlisted)
 
-    def _enrolled(self, enrolled: list[tuple[int, Hypothesis]]) -> Candidate | None:
+    def _unaided(self, hypothesis: Hypothesis) -> float:
+        return self._heard.probabilities[self._heard.hypotheses.index(hypothesis)]
+
+    def _enrolled(
+        self, enrolled: list[tuple[int, Hypothesis]], unenrolled: tuple[float, ...]
+    ) -> Candidate | None:
         comparison = self._comparison
         enrolled.sort(key=lambda pair: -pair[1].score)
         label, first = enrolled[0]
@@ -96,6 +115,7 @@ class Whole:
             *self._common(first.reading, hypotheses),
             comparison.matching.completeness(spots),
             *comparison.features(spots[0], comparison.matching.scores),
+            *unenrolled,
         )
         path = spots[0].path
         span_s = comparison.frames.span_s(path.start, path.stop)
@@ -103,7 +123,7 @@ class Whole:
         pieces = self._pieces(first.reading) or (piece,)
         return Candidate(hypotheses, pieces, features, self._calibration.probability(features))
 
-    def _other(self, others: list[Hypothesis]) -> Candidate | None:
+    def _other(self, others: list[Hypothesis], unenrolled: tuple[float, ...]) -> Candidate | None:
         """A command with no examples is the likelier, the less the utterance is like any."""
         if not others or not self._heard.evidence:
             return None
@@ -114,8 +134,7 @@ class Whole:
         scores = comparison.matching.scores
         spots = comparison.matching.spots([comparison.matching.nearest])
         if not spots or len(reading.text.split()) > _SHORT:
-            belief = self._heard.probabilities[self._heard.hypotheses.index(others[0])]
-            return Candidate(tuple(others), pieces, (), belief)
+            return Candidate(tuple(others), pieces, (), self._unaided(others[0]))
         features = (
             0.0,
             self._of(reading),
@@ -123,6 +142,7 @@ class Whole:
             *self._common(reading, others),
             comparison.matching.completeness(spots),
             *comparison.features(spots[0], scores),
+            *unenrolled,
         )
         return Candidate(tuple(others), pieces, features, self._calibration.probability(features))
 
