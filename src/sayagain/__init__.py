@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sayagain.audio.devices import Microphone
     from sayagain.enrolment import Enrolment, enroll
     from sayagain.errors import (
+        ActionError,
         AudioError,
         GrammarError,
         ModelError,
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
         SayAgainError,
     )
     from sayagain.grammar import Grammar, load_grammar
+    from sayagain.listening.events import Fault, Partial, Speech
+    from sayagain.listening.listener import Listener
+    from sayagain.listening.stations import Stations
     from sayagain.model.cache import load_network
     from sayagain.parsing import parse
     from sayagain.profiles.profile import Profile
@@ -23,15 +28,22 @@ if TYPE_CHECKING:
     from sayagain.recognizer import Recognizer, recognize
     from sayagain.result import Alternative, Result, SlotDetail
     from sayagain.review import leave_one_out
+    from sayagain.signal.microphones import Array
 
 __all__ = [
+    "ActionError",
     "Alternative",
+    "Array",
     "AudioError",
     "Enrolment",
+    "Fault",
     "Grammar",
     "GrammarError",
+    "Listener",
+    "Microphone",
     "ModelError",
     "OptionError",
+    "Partial",
     "Profile",
     "ProfileError",
     "ProfileWarning",
@@ -40,6 +52,8 @@ __all__ = [
     "Result",
     "SayAgainError",
     "SlotDetail",
+    "Speech",
+    "Stations",
     "Take",
     "enroll",
     "leave_one_out",
@@ -51,7 +65,7 @@ __all__ = [
 
 _HOMES = {
     "errors": "AudioError GrammarError ModelError OptionError SayAgainError "
-    "ProfileError ProfileWarning",
+    "ActionError ProfileError ProfileWarning",
     "grammar": "Grammar load_grammar",
     "model.cache": "load_network",
     "profiles.profile": "Profile",
@@ -62,6 +76,11 @@ _HOMES = {
     "review": "leave_one_out",
     "enrolment": "Enrolment enroll",
     "prompting": "Prompter",
+    "audio.devices": "Microphone",
+    "signal.microphones": "Array",
+    "listening.events": "Fault Partial Speech",
+    "listening.listener": "Listener",
+    "listening.stations": "Stations",
 }
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from dataclasses import replace
 
 from sayagain.confidence import slot_details
 from sayagain.engines.ranking import Evidence, Ranking
@@ -22,33 +23,46 @@ def decide(ranking: Ranking, threshold: float | None) -> Result:
     if ranking.obstacle:
         return _unheard(ranking.obstacle)
     if (evidence := ranking.evidence) is None:
-        return Result(status="rejected", reason="not_a_command", detail=REASONS["not_a_command"])
+        return refused(Result(status="rejected"), "not_a_command")
     # Rounded down, so that they still sum to at most 1.
-    confidences = [math.floor(p * 1e4) / 1e4 for p in ranking.probabilities]
-    readings = [hypothesis.reading for hypothesis in ranking.hypotheses]
+    shares = zip(ranking.hypotheses, ranking.probabilities, strict=True)
+    asleep = ranking.hypotheses[0].reading.asleep
+    kept = [(h.reading, math.floor(p * 1e4) / 1e4) for h, p in shares if h.reading.asleep == asleep]
+    readings, confidences = [reading for reading, _ in kept], [share for _, share in kept]
     alternatives = tuple(
         Alternative(reading.text, reading.intent, copy.deepcopy(dict(reading.slots)), confidence)
-        for reading, confidence in zip(readings, confidences, strict=True)
+        for reading, confidence in kept
     )
     first = alternatives[0]
-    reason = (
-        None
-        if first.confidence >= _needed(readings[0], threshold)
-        else _reason(evidence, confidences)
-    )
-    return Result(
-        status="too_long" if reason == "too_long" else "rejected" if reason else "accepted",
-        text="" if reason else first.text,
-        intent=None if reason else first.intent,
-        slots={} if reason else copy.deepcopy(first.slots),
+    result = Result(
+        status="accepted",
+        text=first.text,
+        intent=first.intent,
+        slots=copy.deepcopy(first.slots),
         confidence=first.confidence,
         start=round(evidence.pieces[0].start_s, 3),
         end=round(evidence.pieces[-1].end_s, 3),
-        reason=reason,
-        detail=REASONS[reason] if reason else None,
         alternatives=alternatives,
         slot_details=slot_details(readings, confidences, evidence),
-        next_state=None if reason else readings[0].command.next_state,
+        next_state=readings[0].command.next_state,
+    )
+    if asleep:
+        return refused(result, "no_wake")
+    sure = first.confidence >= _needed(readings[0], threshold)
+    return result if sure else refused(result, _reason(evidence, confidences))
+
+
+def refused(result: Result, reason: str) -> Result:
+    """With nothing left in it that a careless caller could act on."""
+    return replace(
+        result,
+        status="too_long" if reason == "too_long" else "rejected",
+        text="",
+        intent=None,
+        slots={},
+        reason=reason,
+        detail=REASONS[reason],
+        next_state=None,
     )
 
 

@@ -35,3 +35,7 @@ class ProfileError(SayAgainError, ValueError):
 
 class ProfileWarning(UserWarning):
     """An engine that knows only enrolled words was given commands that have no takes."""
+
+
+class ActionError(SayAgainError, ValueError):
+    """A faulty actions file, or an action or a talk switch that cannot be used."""

@@ -14,20 +14,17 @@ from weakref import WeakKeyDictionary
 from numpy.typing import ArrayLike
 
 from sayagain.audio.files import AudioFile, as_clip
-from sayagain.decision import decide
 from sayagain.engines.choice import ModelSource, make_engine
 from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.engines.snapshot import Snapshot
 from sayagain.errors import AudioError, OptionError
 from sayagain.grammar import Grammar, GrammarSource, load_grammar
 from sayagain.grammar.active import Entries, Selection, activate
-from sayagain.learning import Lesson
 from sayagain.profiles.profile import Profile, ProfileSource
 from sayagain.profiles.takes import Takes
 from sayagain.result import Result, Status
-
-SURE_TO_LEARN = 0.9
-"""The confidence that a result needs to be learnt without anyone's confirming it."""
+from sayagain.signal.microphones import Array
+from sayagain.turn import Turn
 
 _SNAPSHOTS = 32  # combinations of state, intents, lists and context that are kept ready
 _PROFILES = 16  # that were named by their paths, and are kept open
@@ -47,7 +44,8 @@ class Recognizer:
             0.6, or the intent's own.
         profile: A speaker's profile or its path, unless a call gives another.
         engine: `whisper`, or one of the papers' engines, which need a profile and no network:
-            `ames`, `tes`, `templates` or `hmm`.
+            `ames`, `tes`, `templates` or `hmm`. Several, with commas between, vote.
+        array: What to do with several channels. By default, an adaptive beam.
 
     Raises:
         GrammarError, ModelError, ProfileError, OptionError: Each says what to change.
@@ -62,14 +60,18 @@ class Recognizer:
         threshold: float | None = None,
         profile: ProfileSource | None = None,
         engine: str = DEFAULT_ENGINE,
+        array: Array | None = None,
     ) -> None:
         self.threshold = _checked(threshold)
         self.grammar = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
         self._open = lru_cache(_PROFILES)(Profile)
         self.profile = self._profile(profile)
-        self._engine = make_engine(engine, model, self.grammar.base_language, threads)
+        self._array = array or Array()
+        self._engine = make_engine(engine, model, self.grammar.base_language, threads, array)
+        network = getattr(self._engine, "network", None)
+        self._options: dict[str, Any] = {"model": network, "threshold": threshold, "engine": engine}
         self._snapshots: OrderedDict[str, Snapshot] = OrderedDict()
-        self._checked: WeakKeyDictionary[Snapshot, tuple[str, ...]] = WeakKeyDictionary()
+        self._checked: WeakKeyDictionary[Snapshot, object] = WeakKeyDictionary()
         self._lock = threading.Lock()
         self._snapshot(Selection())
 
@@ -99,44 +101,48 @@ class Recognizer:
             profile: The speaker's profile, or its path.
             learn: Let the profile learn from the result, if it is sure, without a `confirm`.
         """
-        threshold = self.threshold if threshold is None else _checked(threshold)
-        snapshot = self._snapshot(Selection.of(state, intents, lists, context))
-        speaker = self._profile(profile) or self.profile
-        if learn and not speaker:
-            raise OptionError("learning needs a profile")
-        takes = self._takes(speaker, snapshot)
-        state = snapshot.automaton.grammar.start_state
+        turn = self.turn(Selection.of(state, intents, lists, context), profile, threshold, learn)
         file = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
         try:
-            clip = as_clip(audio, sample_rate)
+            attempt = turn.attempt(as_clip(audio, sample_rate))
         except AudioError as error:
-            too_long = error.code == "too_long"
-            status: Status = "too_long" if too_long else "error"
-            return Result(
-                file=file, status=status, reason=error.code, detail=error.message, next_state=state
-            )
-        result = decide(self._engine.rank(clip, snapshot, takes), threshold)
-        result = replace(result, file=file, next_state=result.next_state or state)
-        if not speaker:
-            return result
-        lesson = Lesson(clip, speaker, self._engine, snapshot)
-        if learn and result.accepted and result.confidence >= SURE_TO_LEARN:
-            lesson(result.text, "unconfirmed")
-        return result.teaching(lesson)
+            status: Status = "too_long" if error.code == "too_long" else "error"
+            failed = Result(file=file, status=status, reason=error.code, detail=error.message)
+            return replace(failed, next_state=turn.state)
+        return turn.conclude(attempt, file=file)
+
+    def with_grammar(self, grammar: GrammarSource) -> Recognizer:
+        """A recogniser like this one, on the same network, for another grammar."""
+        return Recognizer(grammar, profile=self.profile, array=self._array, **self._options)
+
+    def turn(
+        self,
+        selection: Selection,
+        profile: ProfileSource | None,
+        threshold: float | None,
+        learn: bool,
+        *,
+        pausing: bool = False,
+    ) -> Turn:
+        """For a `Listener`, which hears one utterance several times over."""
+        threshold = self.threshold if threshold is None else _checked(threshold)
+        snapshot, speaker = self._snapshot(selection), self._profile(profile) or self.profile
+        if learn and not speaker:
+            raise OptionError("learning needs a profile")
+        takes = speaker.takes if speaker else _NO_TAKES
+        if self._checked.get(snapshot) != (takes.labels, pausing):
+            self._engine.check(snapshot, takes, pausing)
+            self._checked[snapshot] = takes.labels, pausing
+        return Turn(self._engine, self._array, snapshot, speaker, takes, threshold, learn)
 
     def _profile(self, source: ProfileSource | None) -> Profile | None:
         if source is None or isinstance(source, Profile):
             return source
         return self._open(os.path.abspath(source))
 
-    def _takes(self, profile: Profile | None, snapshot: Snapshot) -> Takes:
-        takes = profile.takes if profile else _NO_TAKES
-        if self._checked.get(snapshot) != takes.labels:
-            self._engine.check(snapshot, takes)
-            self._checked[snapshot] = takes.labels
-        return takes
-
     def _snapshot(self, selection: Selection) -> Snapshot:
+        if selection.asleep and not self.grammar.wake:
+            selection = replace(selection, asleep=False)
         snapshot = self._snapshots.get(selection.key)
         if snapshot is None or snapshot.overgrown:
             snapshot = self._engine.prepare(activate(self.grammar, selection))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sayagain.errors import ProfileError
 
 if TYPE_CHECKING:
+    from sayagain.audio.clip import Clip
     from sayagain.profiles.takes import Origin, Take
 
     Teach = Callable[[str, Origin], list[Take]]
@@ -22,6 +23,10 @@ REASONS = {
     "cut_off": "It sounds like the start of a command, without the rest.",
     "too_noisy": "The noise is too loud to be sure.",
     "unsure": "It may be a command, but the confidence is under the threshold.",
+    "no_wake": "It does not start with the wake phrase.",
+    "interrupted": "Part of it was muted or lost.",
+    "stale": "It was said too long ago to be acted on.",
+    "crosstalk": "It was said at another station.",
 }
 
 
@@ -62,7 +67,7 @@ class Result:
     """The probability that the first alternative is what was said."""
     start: float | None = None
     end: float | None = None
-    """Seconds from the start of the clip."""
+    """Seconds from the start of the clip, or of the stream."""
     reason: str | None = None
     """A stable code for why the clip was not accepted."""
     detail: str | None = None
@@ -74,10 +79,21 @@ class Result:
     """For the first alternative's slots, accepted or not, so a dialog can confirm just one."""
     next_state: str | None = None
     """The state for the next utterance, if the grammar has states."""
+    channel: int | None = None
+    """The one that a listener was told to hear, counted from 1."""
 
     @property
     def accepted(self) -> bool:
         return self.status == "accepted"
+
+    @property
+    def audio(self) -> "Clip | None":
+        """What a listener heard and did not accept: its `samples` at 16 kHz, or its `wav()`."""
+        return vars(self).get("_audio")
+
+    def holding(self, audio: "Clip") -> "Result":
+        vars(self)["_audio"] = audio
+        return self
 
     def confirm(self) -> "list[Take]":
         """Tell the profile that the first alternative is what was said. Returns what it learnt."""

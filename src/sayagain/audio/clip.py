@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import wave
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +43,22 @@ class Clip:
     @property
     def duration_s(self) -> float:
         return int(self.samples.shape[1]) / RATE_HZ
+
+    def channel(self, number: int) -> Clip:
+        """Counted from 1."""
+        if not 1 <= number <= len(self.samples):
+            raise AudioError(
+                "unsupported", f"there is no channel {number}; the audio has {len(self.samples)}"
+            )
+        return Clip(self.samples[number - 1 : number])
+
+    def wav(self) -> bytes:
+        """As a 16-bit file."""
+        pcm = np.rint(self.samples.T * 32768).clip(-32768, 32767).astype("<i2")
+        with wave.open(file := io.BytesIO(), "wb") as sound:
+            sound.setparams((len(self.samples), 2, RATE_HZ, 0, "NONE", ""))
+            sound.writeframes(pcm.tobytes())
+        return file.getvalue()
 
     def mono(self) -> Floats:
         """One channel with no offset and a peak of 1. Flipped channels add; they do not cancel."""

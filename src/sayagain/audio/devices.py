@@ -12,6 +12,7 @@ import numpy as np
 
 from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ, Resampler
+from sayagain.audio.streams import Chunk
 from sayagain.errors import AudioError
 
 _BLOCK_S = 0.032
@@ -27,13 +28,6 @@ class Device(NamedTuple):
     rate_hz: int
     default: bool
     """Whether it is the default microphone."""
-
-
-class Chunk(NamedTuple):
-    samples: Floats
-    """(samples, channels)"""
-    lost_s: float = 0.0
-    """How much audio went missing just before it."""
 
 
 def devices() -> list[Device]:
@@ -71,7 +65,7 @@ class Microphone:
 
     def __init__(self, device: str | int | None = None, channels: int = 1) -> None:
         audio = _portaudio()
-        self._waiting: queue.Queue[tuple[int, bool, Floats]] = queue.Queue(
+        self._waiting: queue.Queue[tuple[int, bool, Floats, float]] = queue.Queue(
             int(_BACKLOG_S / _BLOCK_S)
         )
         self._heard = self._read = 0
@@ -104,7 +98,7 @@ class Microphone:
         last = time.monotonic()
         while not self._closed:
             try:
-                at, overran, samples = self._waiting.get(timeout=0.2)
+                at, overran, samples, heard_at = self._waiting.get(timeout=0.2)
             except queue.Empty:
                 if not self._closed and time.monotonic() - last > _VANISHED_S:
                     raise AudioError(
@@ -113,13 +107,8 @@ class Microphone:
                 continue
             lost_s = (at - self._read) / self.sample_rate or _BLOCK_S * overran
             self._read = at + len(samples)
-            yield Chunk(samples, lost_s)
+            yield Chunk(samples, self.sample_rate, lost_s, heard_at)
             last = time.monotonic()
-
-    @property
-    def backlog_s(self) -> float:
-        """How long ago the last chunk that was given out was heard."""
-        return (self._heard - self._read) / self.sample_rate
 
     def close(self) -> None:
         self._closed = True
@@ -129,7 +118,8 @@ class Microphone:
         if self._waiting.full():
             with contextlib.suppress(queue.Empty):
                 self._waiting.get_nowait()
-        self._waiting.put_nowait((self._heard, status.input_overflow, np.array(samples)))
+        overran = status.input_overflow
+        self._waiting.put_nowait((self._heard, overran, np.array(samples), time.monotonic()))
         self._heard += count
 
 

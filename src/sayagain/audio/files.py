@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import av
 import numpy as np
@@ -38,15 +38,11 @@ def read_audio(source: AudioFile) -> Clip:
     if data.startswith(b"RIFX"):
         raise AudioError("unsupported", "big-endian WAV (RIFX) is not supported; save it as WAV")
     resampler, duration_s = None, 0.0
-    try:
-        for piece, rate_hz in _decode(data):
-            resampler = resampler or Resampler(rate_hz)
-            duration_s += piece.shape[1] / rate_hz
-            check_length(duration_s)
-            resampler.add(piece)
-    except av.FFmpegError as error:
-        kind = "damaged" if resampler else "not audio in a known format, or is damaged"
-        raise AudioError("unreadable", f"the file is {kind} ({error.strerror})") from error
+    for piece, rate_hz in decode(io.BytesIO(data)):
+        resampler = resampler or Resampler(rate_hz)
+        duration_s += piece.shape[1] / rate_hz
+        check_length(duration_s)
+        resampler.add(piece)
     if resampler is None:
         raise AudioError("empty", "the file has no samples")
     return Clip(resampler.finish())
@@ -81,13 +77,27 @@ def _read_bytes(source: AudioFile) -> bytes:
             size += len(piece)
         return b"".join(pieces)
     except OSError as error:
-        code = "not_found" if isinstance(error, FileNotFoundError) else "unreadable"
-        raise AudioError(code, f"cannot read the file: {error.strerror or error}") from error
+        raise read_error(error) from error
 
 
-def _decode(data: bytes) -> Iterator[tuple[Floats, int]]:
-    """Each frame as (channels, samples), with its rate."""
-    with av.open(io.BytesIO(data), "r", options=_OPTIONS, metadata_errors="ignore") as container:
+def read_error(error: OSError) -> AudioError:
+    code = "not_found" if isinstance(error, FileNotFoundError) else "unreadable"
+    return AudioError(code, f"cannot read the file: {error.strerror or error}")
+
+
+def decode(file: Any) -> Iterator[tuple[Floats, int]]:
+    """Each frame as (channels, samples), with its rate. `file` needs only a `read`."""
+    kind = "not audio in a known format, or is damaged"
+    try:
+        for frame in _frames(file):
+            kind = "damaged"
+            yield frame
+    except av.FFmpegError as error:
+        raise AudioError("unreadable", f"the file is {kind} ({error.strerror})") from error
+
+
+def _frames(file: Any) -> Iterator[tuple[Floats, int]]:
+    with av.open(file, "r", options=_OPTIONS, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise AudioError("unreadable", "the file has no audio track")
         form = None

@@ -33,7 +33,7 @@ def record(prompter: Prompter, device: str | None) -> Enrolment:
                     console.print("Some sound was lost. Once more, please.", style="yellow")
                 for _ in tape.push(chunk.samples.T):
                     if tape.open and (tape.quiet_s >= _PAUSE_S or tape.length_s > LONGEST_S + 1):
-                        if remark := prompter.offer(tape.clip()[0]):
+                        if remark := prompter.offer(tape.between(*tape.span(tape.pulses))):
                             console.print(plain_text(f"{remark.message}. Once more.", "yellow"))
                         tape.wipe()
                         if not _ask(prompter, console):

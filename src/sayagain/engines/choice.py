@@ -6,22 +6,34 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from sayagain.engines.names import DEFAULT_ENGINE, ENGINES
+from sayagain.engines.names import DEFAULT_ENGINE, engines_in
 from sayagain.engines.protocol import Engine
-from sayagain.errors import OptionError
 
 if TYPE_CHECKING:
     from sayagain.model.network import Network
+    from sayagain.signal.microphones import Array
 
 ModelSource: TypeAlias = "str | os.PathLike[str] | Network"
 
 
 def make_engine(
-    name: str, model: ModelSource | None = None, language: str = "en", threads: int = 1
+    names: str,
+    model: ModelSource | None = None,
+    language: str = "en",
+    threads: int = 1,
+    array: Array | None = None,
 ) -> Engine[Any]:
-    name = name.lower()
-    if name not in ENGINES:
-        raise OptionError(f"there is no engine '{name}'; choose from {', '.join(ENGINES)}")
+    """Several names, with commas between, vote; so do an array's microphones, if it says so."""
+    engines = [_one(name, model, language, threads) for name in engines_in(names)]
+    microphones = array is not None and array.method == "vote"
+    if len(engines) == 1 and not microphones:
+        return engines[0]
+    from sayagain.engines.vote import Vote
+
+    return Vote(engines, microphones, array.nbest if array else None)
+
+
+def _one(name: str, model: ModelSource | None, language: str, threads: int) -> Engine[Any]:
     if name == DEFAULT_ENGINE:
         from sayagain.engines.default import DefaultEngine
         from sayagain.model.cache import default_model, load_network

@@ -1,15 +1,16 @@
 """The default engine: the network, joined by a profile's examples where there are any."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sayagain.audio.clip import Clip
-from sayagain.engines.ranking import Ranking, Word
+from sayagain.engines.ranking import Ranking, Word, scores_in
 from sayagain.engines.sound import Sound, hear
 from sayagain.engines.whisper.engine import Decoder
 from sayagain.engines.whisper.primed import Primed
-from sayagain.grammar import Grammar
+from sayagain.grammar import Grammar, Reading
 from sayagain.model.features import log_mel
 from sayagain.model.network import Network
 from sayagain.profiles.takes import Take, Takes
@@ -34,7 +35,7 @@ class DefaultEngine:
     def prepare(self, grammar: Grammar) -> Primed:
         return Primed(grammar, self.network)
 
-    def check(self, grammar: Primed, takes: Takes) -> None:
+    def check(self, grammar: Primed, takes: Takes, pausing: bool) -> None:
         if takes:
             self.witness.voice(takes)
 
@@ -46,6 +47,15 @@ class DefaultEngine:
         encoding = self.network.encode(log_mel(sound.speech))
         heard = self.decoder.rank(sound, encoding, grammar)
         return self.witness.rank(heard, sound, encoding, grammar, takes) if takes else heard
+
+    def score(
+        self, clip: Clip, grammar: Primed, takes: Takes, readings: Sequence[Reading]
+    ) -> list[float]:
+        if takes or grammar.automaton.grammar.asleep:
+            return scores_in(self.rank(clip, grammar, takes), readings)
+        if not isinstance(sound := hear(clip, self.network.bands), Sound):
+            return [-math.inf] * len(readings)
+        return self.decoder.score(self.network.encode(log_mel(sound.speech)), grammar, readings)
 
     def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
         return self.witness.locate(Sound.of(clip.mono(), self.network.bands), takes, labels)

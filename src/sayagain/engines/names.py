@@ -1,4 +1,6 @@
-"""The engines' names. This imports nothing, so that the command line can list them at once."""
+"""The engines' names. This imports no engine, so the command line can list them at once."""
+
+from sayagain.errors import OptionError
 
 DEFAULT_ENGINE = "whisper"
 ENGINES = (
@@ -8,3 +10,12 @@ ENGINES = (
     "templates",
     *("hmm", "hmm:cmn", "hmm:mvn", "hmm:heq", "hmm:dcn"),
 )
+
+
+def engines_in(names: str) -> list[str]:
+    """From names with commas between. `hmm:all` is the four normalisations."""
+    listed = names.lower().replace("hmm:all", ",".join(ENGINES[-4:])).split(",")
+    found = list(dict.fromkeys(name.strip() for name in listed))
+    for name in set(found).difference(ENGINES):
+        raise OptionError(f"there is no engine '{name}'; choose from {', '.join(ENGINES)}")
+    return found

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from sayagain.audio.clip import Clip
 from sayagain.engines.ranking import Ranking, Word
 from sayagain.engines.snapshot import Snapshot
-from sayagain.grammar import Grammar
+from sayagain.grammar import Grammar, Reading
 from sayagain.profiles.takes import Take, Takes
 
 _Ready = TypeVar("_Ready", bound=Snapshot)
@@ -18,11 +18,19 @@ class Engine(Protocol[_Ready]):
     def prepare(self, grammar: Grammar) -> _Ready:
         """Do the work that depends on the grammar alone."""
 
-    def check(self, grammar: _Ready, takes: Takes) -> None:
-        """Learn the takes now; raise `ProfileError` if they cannot serve the grammar."""
+    def check(self, grammar: _Ready, takes: Takes, pausing: bool) -> None:
+        """Learn the takes now; raise `ProfileError` if they cannot serve the grammar.
+
+        With `pausing`, the speaker can be relied on to pause between words if need be.
+        """
 
     def rank(self, clip: Clip, grammar: _Ready, takes: Takes) -> Ranking:
         """The grammar's likeliest meanings."""
+
+    def score(
+        self, clip: Clip, grammar: _Ready, takes: Takes, readings: Sequence[Reading]
+    ) -> list[float]:
+        """Log odds among the given candidates alone, which may take less work than `rank`."""
 
     def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
         """Where enrolled words lie that are known to have been said, in that order."""

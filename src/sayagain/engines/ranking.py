@@ -1,6 +1,7 @@
 """What an engine reports about one clip."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,6 +64,8 @@ class Ranking:
     hypotheses: tuple[Hypothesis, ...] = ()
     evidence: Evidence | None = None
     obstacle: Obstacle | None = None
+    so_far: str | None = None
+    """The words, if they may be a sentence or its start; empty if not; None if it cannot tell."""
 
     @property
     def probabilities(self) -> list[float]:
@@ -72,6 +75,15 @@ class Ranking:
         odds = [math.exp(other.score - self.hypotheses[0].score) for other in self.hypotheses]
         first = min(self.evidence.belief, 1 / sum(odds))
         return [first * share for share in odds]
+
+    @property
+    def confidence(self) -> float:
+        return self.probabilities[0] if self.evidence else 0.0
+
+
+def scores_in(ranking: Ranking, readings: Sequence[Reading]) -> list[float]:
+    scores = {hypothesis.reading.meaning: hypothesis.score for hypothesis in ranking.hypotheses}
+    return [scores.get(reading.meaning, -math.inf) for reading in readings]
 
 
 def best_of(hypotheses: list[Hypothesis]) -> tuple[Hypothesis, ...]:

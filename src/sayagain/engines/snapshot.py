@@ -2,10 +2,13 @@
 
 import itertools
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from sayagain.grammar import Automaton, Grammar
 from sayagain.grammar.automaton import State
+from sayagain.grammar.endings import ending
+from sayagain.grammar.facts import within
+from sayagain.grammar.model import Text
 from sayagain.grammar.samples import sample_sentences
 from sayagain.profiles.takes import label_of
 
@@ -19,6 +22,7 @@ class Snapshot:
         self.automaton = Automaton(grammar)
         self.read = lru_cache(REMEMBERED)(self.automaton.read)
         self.follow = lru_cache(REMEMBERED)(_follow)
+        self.ending = lru_cache(REMEMBERED)(partial(ending, self.automaton))
         self.sample = list(itertools.islice(sample_sentences(grammar), _DRAWS))
 
     @property
@@ -30,6 +34,12 @@ class Snapshot:
     def choices(self) -> int:
         """How many different sentences a sample of the grammar showed."""
         return len(set(self.sample)) or 1
+
+    def is_wake(self, text: str) -> bool:
+        """Whether the text is a wake phrase and no more."""
+        wake = self.automaton.grammar.wake
+        phrases = (part.text for part in within(wake) if isinstance(part, Text)) if wake else ()
+        return label_of(text).replace(" ", "") in {label_of(p).replace(" ", "") for p in phrases}
 
     def commands(self, labels: tuple[str, ...]) -> list[int]:
         """The numbers of the labels that are whole commands."""

@@ -29,6 +29,8 @@ class Selection:
     intents: Collection[str] | None = None
     lists: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     context: Mapping[str, Any] = field(default_factory=dict)
+    asleep: bool = False
+    """Whether the wake phrase is needed."""
 
     @classmethod
     def of(
@@ -53,7 +55,7 @@ class Selection:
     @cached_property
     def key(self) -> str:
         try:
-            return json.dumps([self.state, self.intents, self.lists, self.context])
+            return json.dumps([self.state, self.intents, self.lists, self.context, self.asleep])
         except (TypeError, ValueError) as error:
             raise OptionError(f"lists and context must be plain JSON data: {error}") from error
 
@@ -66,7 +68,7 @@ def activate(grammar: Grammar, selection: Selection) -> Grammar:
     known = {command.intent for command in grammar.commands}
     for intent in set(selection.intents or ()) - known:
         raise OptionError(f"the grammar has no intent '{intent}'{suggest(intent, known)}")
-    _, _, given, context = json.loads(selection.key)
+    _, _, given, context, _ = json.loads(selection.key)
     lists = dict(grammar.lists)
     for name, entries in given.items():
         if name not in lists:
@@ -88,7 +90,8 @@ def activate(grammar: Grammar, selection: Selection) -> Grammar:
         and facts.possible(command.sentence)
         and _context_can_hold(command, grammar, facts)
     )
-    return replace(grammar, commands=commands, start_state=state)
+    asleep = selection.asleep and grammar.wake is not None
+    return replace(grammar, commands=commands, start_state=state, asleep=asleep)
 
 
 def _context_can_hold(command: Command, grammar: Grammar, facts: Facts) -> bool:

@@ -89,8 +89,8 @@ class Automaton:
 
     @property
     def size(self) -> int:
-        """How many states have been built so far."""
-        return len(self._states)
+        """How many states and restarts are kept."""
+        return len(self._states) + len(self._restarts)
 
     def state(self, threads: frozenset[Thread]) -> State:
         _check_parses(len(threads))

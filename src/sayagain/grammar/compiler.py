@@ -77,7 +77,9 @@ class Compiler:
 
     def commands(self) -> Term:
         commands = [c for c in self._grammar.commands if self.facts.possible(c.sentence)]
-        return OneOf(lambda: (All((self._term(c.sentence), Emit((c,)))) for c in commands))
+        each = OneOf(lambda: (All((self._term(c.sentence), Emit((c,)))) for c in commands))
+        wake = self._grammar.wake
+        return one_of(each, All((self._term(wake), each))) if wake else each
 
     def skip_words(self) -> Term:
         """One or more, each written apart: the "er" of "starter" is no filler."""

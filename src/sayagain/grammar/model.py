@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+WAKE = "wake phrase"
+
 _LONGEST_JOINED = 500  # characters; rules that each use the next twice would double without end
 
 
@@ -206,6 +208,10 @@ class Grammar:
     start_state: str | None = None
     context: Mapping[str, Any] = field(default_factory=dict)
     """What is known of the speaker, such as the `area` that they are in."""
+    wake: Capture | None = None
+    """The wake phrases, under the name `WAKE`. One may come before any command."""
+    asleep: bool = False
+    """Whether one must, unless the command is urgent."""
 
     @property
     def base_language(self) -> str:

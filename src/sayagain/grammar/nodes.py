@@ -143,7 +143,7 @@ def scalar(text: str) -> Any:
     return _CONSTANTS.get(text.lower(), text)
 
 
-def compose(data: bytes, file: str) -> Node:
+def compose(data: bytes, file: str, wanted: str = "an 'intents:' section") -> Node:
     """Parse UTF-8, or UTF-16 with a byte-order mark. Nothing in the file is ever run."""
     try:
         _check_size(data, file)
@@ -160,7 +160,7 @@ def compose(data: bytes, file: str) -> Node:
             "and put straight quotes around text that has [, { or a colon"
         ) from error
     if root is None:
-        raise GrammarError(f"{file}:1: the grammar is empty; add an 'intents:' section")
+        raise GrammarError(f"{file}:1: the file is empty; add {wanted}")
     return Node(file, root)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from sayagain.grammar.facts import allows
 from sayagain.grammar.model import (
+    WAKE,
     Action,
     Capture,
     Characters,
@@ -49,6 +50,8 @@ class Reading:
     """Where each spoken slot lies, counting only the letters and figures that were written."""
     weight: float = 0.0
     """The grammar's own log odds for it."""
+    asleep: bool = False
+    """Whether it lacks a wake phrase that it needs."""
 
     @cached_property
     def meaning(self) -> str:
@@ -56,7 +59,8 @@ class Reading:
         worded = self.command.by_text and not self.slots
         words = _PLEASE.sub("", plain(self.text).strip()) if worded else ""
         words = _REQUEST.sub("get me ", _ARTICLE.sub("a ", words))
-        return json.dumps([self.intent, self.slots, words, self.command.next_state], sort_keys=True)
+        meant = [self.intent, self.slots, words, self.command.next_state, self.asleep]
+        return json.dumps(meant, sort_keys=True)
 
 
 def count_symbols(text: str) -> int:
@@ -114,6 +118,7 @@ class _Interpreter:
         self._scopes = [(Scope(self._slots), 0)]
         self._at = self._free_from = 0
         self._weight = 0.0
+        self._asleep = grammar.asleep
 
     def follow(self, trail: Trail) -> Reading | None:
         for tag in trail:
@@ -158,7 +163,10 @@ class _Interpreter:
 
     def _close(self, name: str | None, source: SlotList | None) -> None:
         opened = self._lists.pop()
-        if name is not None and (source or _tidy(self._said[opened.first_word :])):
+        if name == WAKE:
+            del self._said[opened.first_word :]
+            self._asleep = False
+        elif name is not None and (source or _tidy(self._said[opened.first_word :])):
             self._slots[name] = opened.value(source, self._said)
             start, end = (count_symbols(self._text[:at]) for at in (opened.start, self._at))
             self._spans[name] = start, end
@@ -189,7 +197,8 @@ class _Interpreter:
         intent = command.intent
         if command.by_text and isinstance(slots.get("intent"), str):  # named by a tag
             intent = slots.pop("intent")
-        return Reading(_tidy(self._said), intent, slots, command, self._spans, self._weight)
+        text, asleep = _tidy(self._said), self._asleep and not command.urgent
+        return Reading(text, intent, slots, command, self._spans, self._weight, asleep)
 
 
 def _tidy(said: list[str]) -> str:

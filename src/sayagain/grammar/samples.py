@@ -1,5 +1,6 @@
 """Example sentences that show as much of a grammar as they can in few words."""
 
+import itertools
 import random
 import string
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from sayagain.grammar.model import (
     Numbers,
     Permutation,
     Repeat,
+    Sequence,
     Slot,
     SlotList,
     Text,
@@ -35,8 +37,11 @@ def sample_sentences(grammar: Grammar, seed: int = 0) -> Iterator[str]:
     """Sentences without end. Each choice goes through all its items before it repeats one."""
     sampler = _Sampler(grammar, seed)
     sentences = [c.sentence for c in grammar.commands if sampler.facts.possible(c.sentence)]
-    while sentences:
-        yield sampler.say(sampler.deal(grammar, sentences))
+    # Half go without the wake phrase, or the decoder would hear it where it was not said.
+    openings: list[Expression] = [Sequence()]
+    openings += [grammar.wake] if grammar.asleep and grammar.wake else []
+    for opening in itertools.cycle(openings if sentences else ()):
+        yield sampler.say(Sequence((opening, sampler.deal(grammar, sentences))))
 
 
 class _Sampler:

@@ -1,6 +1,7 @@
 """What a speaker must enrol for a grammar to be heard from their examples alone."""
 
 import itertools
+from dataclasses import replace
 
 from sayagain.grammar.facts import Facts, within
 from sayagain.grammar.model import Grammar, Slot, Text, Values
@@ -13,7 +14,8 @@ _FEW = 200  # sentences; so few are enrolled whole, if that is no more work than
 
 def vocabulary(grammar: Grammar) -> list[str]:
     """The commands, if they are few; or else each list's values, and the other words singly."""
-    sentences = dict.fromkeys(map(_tidy, itertools.islice(sample_sentences(grammar), _DRAWS)))
+    samples = sample_sentences(replace(grammar, asleep=True))
+    sentences = dict.fromkeys(map(_tidy, itertools.islice(samples, _DRAWS)))
     facts = Facts(grammar)
     slots = (e for e in within(*(c.sentence for c in grammar.commands)) if isinstance(e, Slot))
     lists = (source for source in map(facts.source, slots) if isinstance(source, Values))

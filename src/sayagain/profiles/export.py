@@ -1,11 +1,10 @@
 """Takes out of a profile again, as WAV files and a manifest that `enroll` reads."""
 
 import csv
-import wave
 from collections.abc import Iterable
 from pathlib import Path
 
-from sayagain.audio.resample import RATE_HZ
+from sayagain.audio.clip import Clip
 from sayagain.errors import ProfileError
 from sayagain.profiles.takes import Take
 
@@ -20,9 +19,7 @@ def export(takes: Iterable[Take], folder: Path) -> Path:
             rows = csv.writer(file)
             rows.writerow(["path", "text", "speaker", "origin"])
             for take in takes:
-                with wave.open(str(folder / f"{take.id}.wav"), "wb") as sound:
-                    sound.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-                    sound.writeframes(take.pcm)
+                (folder / f"{take.id}.wav").write_bytes(Clip(take.samples[None]).wav())
                 rows.writerow(
                     [f"{take.id}.wav", _text(take.text), _text(take.speaker), take.origin]
                 )

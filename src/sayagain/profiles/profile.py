@@ -35,6 +35,7 @@ class Profile:
         self._lock = threading.RLock()
         self._stored: dict[int, Take] = {}
         self._in_use = Takes()
+        self._settings: dict[str, float] = {}
         self._stamp: tuple[int, ...] = ()
         if create:
             create_if_missing(self.path)
@@ -53,6 +54,16 @@ class Profile:
     def words(self) -> dict[str, int]:
         """How many takes each word has."""
         return {label: len(takes) for label, takes in self.takes.by_label.items()}
+
+    @property
+    def settings(self) -> dict[str, float]:
+        self._refresh()
+        return dict(self._settings)
+
+    def set(self, **settings: float | None) -> None:
+        """Keep a listener's `pause_s` or `longest_s` for this speaker. None is the default."""
+        with self._writing() as (store, _):
+            store.set(settings)
 
     def select(self, *words_or_ids: str | int) -> list[Take]:
         """Every take of the words, and those with the ids."""
@@ -145,6 +156,7 @@ class Profile:
             if stamp != self._stamp:
                 with transaction(self.path) as store:
                     self._adopt(store.takes(self._stored))
+                    self._settings = store.settings()
                 self._stamp = stamp
 
     def _adopt(self, stored: dict[int, Take]) -> None:

@@ -13,7 +13,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sayagain.errors import ProfileError
+from sayagain.errors import OptionError, ProfileError
+from sayagain.profiles.settings import checked_settings
 from sayagain.profiles.takes import Take
 
 FORMAT_VERSION = 1
@@ -87,6 +88,18 @@ class Store:
             "(SELECT 1 FROM notes WHERE take = takes.id AND key = ?)",
             [key, _checksum(key, note), note, take.id, key],
         )
+
+    def settings(self) -> dict[str, float]:
+        rows = [] if self._blank else self._database.execute("SELECT * FROM settings").fetchall()
+        try:
+            return checked_settings(dict(rows))
+        except (OptionError, TypeError) as error:
+            raise _DamageError from error
+
+    def set(self, settings: Mapping[str, float | None]) -> None:
+        self._database.executemany("DELETE FROM settings WHERE name = ?", zip(settings))
+        rows = checked_settings(settings).items()
+        self._database.executemany("INSERT INTO settings VALUES (?, ?)", rows)
 
     def remove(self, takes: Iterable[Take]) -> None:
         ids = [[take.id] for take in takes]

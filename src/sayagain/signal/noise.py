@@ -21,11 +21,14 @@ def add_noise(speech: Floats, noise: Floats, snr_db: float, rng: np.random.Gener
     looped = np.tile(noise, -(-len(padded) // len(noise)))
     for _ in range(_TRIES):  # a recording of noise may have silent stretches
         stretch = looped[rng.integers(len(looped) - len(padded) + 1) :][: len(padded)]
-        if energy := _loudest_frame(stretch):
-            gain = (_loudest_frame(speech) / energy / 10 ** (snr_db / 10)) ** 0.5
-            mixture = padded + stretch * np.float32(gain)
+        if _loudest_frame(stretch):
+            mixture = padded + stretch * np.float32(noise_gain(speech, stretch, snr_db))
             return mixture * np.float32(0.5 / (np.abs(mixture).max() or 1))
     raise AudioError("empty", "the noise is silent")
+
+
+def noise_gain(speech: Floats, noise: Floats, snr_db: float) -> float:
+    return float((_loudest_frame(speech) / _loudest_frame(noise) / 10 ** (snr_db / 10)) ** 0.5)
 
 
 def _loudest_frame(samples: Floats) -> float:

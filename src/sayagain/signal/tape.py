@@ -11,8 +11,8 @@ from sayagain.audio.clip import Clip
 from sayagain.audio.resample import Resampler
 from sayagain.signal.detectors import BLOCK, BLOCKS_PER_S, WARM_UP, Lamel
 
-_KEPT = 48  # blocks before an utterance: its lead, or what was said before a late press
-_LEAD, _TAIL = 12, 8  # blocks around the pulses, for weak consonants and a view of the background
+KEPT = 48  # blocks before an utterance: its lead, or what was said before a late press
+LEAD, _TAIL = 12, 8  # blocks around the pulses, for weak consonants and a view of the background
 _JOINED = 5  # blocks of quiet within a pulse
 _SHORTEST = 2  # blocks of speech that open an utterance
 _BATCH = 256  # blocks judged at once
@@ -31,13 +31,15 @@ class Pulse:
 class Tape:
     """It holds the open utterance and the moment before it, and nothing older."""
 
-    def __init__(self, detector: Lamel, rate_hz: float) -> None:
-        self._detector, self._rate_hz = detector, rate_hz
+    def __init__(self, detector: Lamel, rate_hz: float, channel: int | None = None) -> None:
+        self._detector = detector
+        self._own = slice(channel - 1, channel) if channel else slice(None)
         self._resampler = Resampler(rate_hz)
         self._pending: list[Floats] = []
         self._warm = False
         self._blocks: deque[Floats] = deque()
-        self._closed = 0
+        self.closed = 0
+        """The block before which all speech belongs to earlier utterances."""
         self.now = 0
         """How many blocks have passed."""
         self.pulses: list[Pulse] = []
@@ -59,8 +61,12 @@ class Tape:
 
     @property
     def block(self) -> Floats:
-        """The newest, as (channels, samples)."""
-        return self._blocks[-1]
+        """The newest, as (channels, samples), of the channels that are listened to."""
+        return self._blocks[-1][self._own]
+
+    @property
+    def oldest(self) -> int:
+        return self.now - len(self._blocks)
 
     def push(self, samples: Floats | None) -> Iterator[bool]:
         """Take in (channels, samples), or None at the end. Yields as each block is added."""
@@ -76,33 +82,37 @@ class Tape:
         blocks = joined[:, :whole].reshape(len(joined), -1, BLOCK).swapaxes(0, 1)
         for first in range(0, len(blocks), _BATCH):
             batch = blocks[first : first + _BATCH].copy()
-            mono = _loudest(batch)
+            mono = _loudest(batch[:, self._own])
             for block, heard, speaking in zip(batch, mono, self._detector.judge(mono), strict=True):
                 self._add(block, float(heard @ heard) if speaking else None)
                 yield speaking
 
-    def clip(self, pulses: list[Pulse] | None = None) -> tuple[Clip, float]:
-        """Some pulses with their margins, and when that begins in seconds."""
-        pulses = pulses or self.pulses
+    def span(self, pulses: list[Pulse]) -> tuple[int, int]:
+        """The blocks of some pulses, with their margins."""
         before = (pulse.stop for pulse in self.pulses if pulse.stop <= pulses[0].start)
         after = (pulse.start for pulse in self.pulses if pulse.start >= pulses[-1].stop)
-        first = max(pulses[0].start - _LEAD, self._closed, *before)
-        return self.between(first, min(pulses[-1].stop + _TAIL, self.now, *after))
+        first = max(pulses[0].start - LEAD, self.closed, *before)
+        return first, min(pulses[-1].stop + _TAIL, self.now, *after)
 
-    def between(self, first: int, stop: int) -> tuple[Clip, float]:
-        oldest = self.now - len(self._blocks)
-        first = min(max(first, oldest), stop - 1)
-        blocks = list(self._blocks)[first - oldest : stop - oldest]
-        return Clip(np.concatenate(blocks, axis=1)), first / BLOCKS_PER_S
+    def between(self, first: int, stop: int) -> Clip:
+        first = min(max(first, self.oldest), stop - 1)
+        blocks = list(self._blocks)[first - self.oldest : stop - self.oldest]
+        return Clip(np.concatenate(blocks, axis=1))
 
     def close(self) -> None:
         """End the utterance. No later one reaches back into its speech."""
-        self._closed = self.pulses[-1].stop if self.pulses else self._closed
-        self.pulses = []
+        self.closed = self.pulses[-1].stop if self.pulses else self.closed
+        self.pulses, self.held = [], None
 
     def wipe(self) -> None:
         """Forget everything up to now."""
-        self.pulses, self._closed = [], self.now
+        self.pulses, self.closed, self.held = [], self.now, None
+
+    def trim(self) -> None:
+        """Forget the speech that is more than a moment old."""
+        self.pulses = [pulse for pulse in self.pulses if pulse.stop > self.now - KEPT]
+        for pulse in self.pulses[:1]:
+            pulse.start = max(pulse.start, self.now - KEPT)
 
     def _add(self, block: Floats, energy: float | None) -> None:
         self._blocks.append(block)
@@ -115,7 +125,7 @@ class Tape:
         elif last and self.now - last.stop > _JOINED and last.stop - last.start < _SHORTEST:
             self.pulses.pop()
         needed = min(self.pulses[0].start if self.pulses else self.now, self.held or self.now)
-        while len(self._blocks) > self.now - needed + _KEPT:
+        while len(self._blocks) > self.now - needed + KEPT:
             self._blocks.popleft()
 
 

@@ -48,12 +48,12 @@ class Sentences:
     def rank(self, heard: Ranking, grammar: Primed, decoder: Decoder) -> Ranking:
         """`heard` is the ranking so far."""
         best = self._connected(grammar)
-        if _belief(best) < _SURE:
+        if best.confidence < _SURE:
             words = [word for word in self.spotted() if word.belief > _SPOTTED]
             said = f" {label_of(heard.hypotheses[0].reading.text)} " if heard.hypotheses else ""
             has_all = all(f" {self._labels[word.spot.label]} " in said for word in words)
-            if 0 < len(words) <= _MOST_CUTS and not (has_all and _belief(heard) > _SURE):
-                best = max(best, self._mixed(words, grammar, decoder), key=_belief)
+            if 0 < len(words) <= _MOST_CUTS and not (has_all and heard.confidence > _SURE):
+                best = max(best, self._mixed(words, grammar, decoder), key=lambda r: r.confidence)
         return _merge(heard, best)
 
     def spotted(self) -> list[Found]:
@@ -146,10 +146,6 @@ def _together(words: list[Found]) -> float:
     return math.prod(word.belief for word in words)
 
 
-def _belief(ranking: Ranking) -> float:
-    return ranking.probabilities[0] if ranking.evidence else 0.0
-
-
 def _in_order(pieces: list[Piece]) -> tuple[Piece, ...]:
     """From pieces that each count only their own symbols."""
     pieces = sorted(pieces, key=lambda piece: piece.start_s + piece.end_s)
@@ -176,7 +172,7 @@ def _merge(one: Ranking, other: Ranking) -> Ranking:
     meaning, commands = hypotheses[0].reading.meaning, sum(map(max, odds.values()))
     belief = joint[meaning] / sum(joint.values()) * commands / (1 + commands)
     own = [r for r in (one, other) if r.hypotheses[0].reading.meaning == meaning] or [other]
-    witness = max(own, key=_belief)
+    witness = max(own, key=lambda r: r.confidence)
     if witness.hypotheses[0].reading.meaning == meaning:  # its spans are those of its pieces
         hypotheses = (
             replace(hypotheses[0], reading=witness.hypotheses[0].reading),

@@ -1,6 +1,7 @@
 """Joins the evidence of a profile's examples to the network's ranking."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sayagain.engines.calibration import calibration
 from sayagain.engines.examples.frames import Framer
@@ -44,12 +45,13 @@ class Witness:
         comparison = self.compare(heard, sound, encoding, grammar, takes)
         whole = Whole(heard, comparison, sound, calibration("examples-whole")).rank(grammar)
         if not grammar.joins(takes.labels):
-            return whole
+            return replace(whole, so_far=heard.so_far)
         enrolled = whole.hypotheses and label_of(whole.hypotheses[0].reading.text) in takes.by_label
         if enrolled and whole.probabilities[0] > _SURE:
             return whole
         sentences = Sentences(comparison, sound, calibration("examples-part"))
-        return sentences.rank(whole, grammar, self._decoder)
+        # What the network cannot follow may yet be the start of a sentence of enrolled words.
+        return replace(sentences.rank(whole, grammar, self._decoder), so_far=heard.so_far or None)
 
     def locate(self, sound: Sound, takes: Takes, labels: Sequence[str]) -> list[Word]:
         numbers = [takes.labels.index(label) for label in labels]

@@ -93,7 +93,7 @@ class Templates:
 class TemplateEngine(TrainedEngine):
     """Also hears strings of enrolled words."""
 
-    _UNSERVED = 0.9  # one word that was not enrolled, such as "oh", is in most long strings
+    connected = True
 
     def __init__(self) -> None:
         super().__init__("templates", Templates)
@@ -103,22 +103,15 @@ class TemplateEngine(TrainedEngine):
         spots = _strung(model.match(sound)).spots([takes.labels.index(label) for label in labels])
         return [Word(takes.labels[spot.label], *_span_s(model, sound, spot)) for spot in spots]
 
-    def _serves(self, text: str, takes: Takes) -> bool:
-        words, ends = text.split(), [0]
-        for stop in range(1, len(words) + 1):
-            if any(" ".join(words[start:stop]) in takes.by_label for start in ends):
-                ends.append(stop)
-        return ends[-1] == len(words)
-
-    def _cannot_serve(self, sentences: str) -> str:
-        return (
-            "the templates engine hears only enrolled words, singly or in strings, and this "
-            f"grammar has sentences such as {sentences}; enrol their words, or change engine"
-        )
-
     def _rank(self, sound: Sound, grammar: Snapshot, takes: Takes) -> Ranking:
         if not grammar.joins(takes.labels):
             return super()._rank(sound, grammar, takes)
+        strung = self._rank_string(sound, grammar, takes)
+        apart = super()._rank(sound, grammar, takes)
+        # Words that run together may be the start of a sentence, though none was heard apart.
+        return replace(max(strung, apart, key=lambda r: r.confidence), so_far=apart.so_far or None)
+
+    def _rank_string(self, sound: Sound, grammar: Snapshot, takes: Takes) -> Ranking:
         model = cast(Templates, self.model(takes))
         singly = model.match(sound)
         matching = _strung(singly)

@@ -1,6 +1,7 @@
 """Ranks a grammar's meanings with the network alone."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,12 +17,15 @@ from sayagain.engines.whisper.search import Path, Search
 from sayagain.grammar.readings import Reading, count_symbols
 from sayagain.model.features import log_mel
 from sayagain.model.network import Encoding, Network
+from sayagain.signal.spectrum import FRAMES_PER_S
 
 SHARPNESS = 1.3  # turns the search's scores into log odds between commands
 
 _HABIT = -0.65  # the weight of the decoder's liking for a first word, whatever it hears
 _NEAR = 6.0  # nats under the best, within which a habit could change the order
 _SHORT_FRAMES = 200
+_UNLIKELY, _UNLIKELY_ONCE = -1.0, -3.0  # nats for each token, and for all
+_SLOWEST_S = 0.8  # of speech, for a token
 _READ = 16  # finished paths that are parsed
 
 
@@ -52,8 +56,9 @@ class Decoder:
             tree, grammar.moves, grammar.widen, end=self.network.end, full_stop=self._full_stop
         )
         meanings = _meanings(search.run(grammar.start, len(tree) - 1, first), grammar)
+        so_far = _so_far([search.fragment, *(m.paths[0] for m in meanings[:1])], sound)
         if not meanings:
-            return Ranking()
+            return Ranking(so_far=so_far)
         best = meanings[0]
         if len(best.wordings) > 1:  # 270 was "two seven zero" or "two hundred seventy"
             scores = grammar.score(encoding, [grammar.spell(r.text) for r in best.wordings])
@@ -64,7 +69,16 @@ class Decoder:
         return Ranking(
             tuple(Hypothesis(m.wordings[0], SHARPNESS * m.score) for m in meanings[:ALTERNATIVES]),
             replace(evidence, end_log_prob=found.end_log_prob, cut_off=found.cut_off),
+            so_far=so_far,
         )
+
+    def score(
+        self, encoding: Encoding, grammar: Primed, readings: Sequence[Reading]
+    ) -> list[float]:
+        """From one decoder call, with no search."""
+        fits = grammar.score(encoding, [grammar.spell(reading.text) for reading in readings])
+        habits = (grammar.prior(reading.text.split()[0]) for reading in readings)
+        return [SHARPNESS * (fit + _HABIT * habit) for fit, habit in zip(fits, habits, strict=True)]
 
     def _findings(
         self, meanings: list[_Meaning], search: Search, grammar: Primed, sound: Sound
@@ -115,6 +129,16 @@ class Decoder:
             return 0.0
         twice = self.network.encode(log_mel(np.concatenate([power, power])))
         return grammar.score(twice, [[step.token for step in steps]], ending=False)[0] - first
+
+
+def _so_far(paths: list[Path | None], sound: Sound) -> str:
+    """The better of a sentence and the start of one, if it is likely and long enough."""
+    if not (best := max(filter(None, paths), key=lambda path: path.score, default=None)):
+        return ""
+    words = [step for step in best.steps() if step.heeded is not None]
+    likely = words and words[-1].log_prob > _UNLIKELY * len(words) + _UNLIKELY_ONCE
+    enough = len(words) * _SLOWEST_S > sound.activity.weights.sum() / FRAMES_PER_S
+    return best.written.decode(errors="ignore") if likely and enough else ""
 
 
 def _meanings(paths: list[Path], grammar: Primed) -> list[_Meaning]:

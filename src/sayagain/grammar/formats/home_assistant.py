@@ -9,10 +9,11 @@ from typing import Any
 
 from sayagain.grammar.facts import within
 from sayagain.grammar.formats.scopes import Definitions, Scope
-from sayagain.grammar.model import Command, Context, Grammar, Slot
+from sayagain.grammar.model import WAKE, Capture, Choice, Command, Context, Grammar, Slot, Text
 from sayagain.grammar.nodes import Node, compose
+from sayagain.grammar.words import plain
 
-TOP = ("intents", "language", "lists", "expansion_rules", "skip_words", "start_state")
+TOP = ("intents", "language", "lists", "expansion_rules", "skip_words", "start_state", "wake")
 INTENT = ("data", "states", "next_state", "urgent", "threshold")
 BLOCK = ("sentences", "slots", "lists", "expansion_rules", "next_state")
 CONTEXT = ("requires_context", "excludes_context", "name_domains", "inferred_domain")
@@ -52,10 +53,21 @@ def read_documents(roots: Sequence[Node], language: str = "en") -> Grammar:
         skip_words=tuple(dict.fromkeys([*skipped, *definitions.stock_skip_words])),
         language=language,
         start_state=_agreed(tops, "start_state"),
+        wake=_wake([top["wake"] for top in tops if "wake" in top]),
     )
     if grammar.states and grammar.start_state is None:
         raise roots[0].fault(f"say where the states begin; add 'start_state: {grammar.states[0]}'")
     return grammar
+
+
+def _wake(nodes: list[Node]) -> Capture | None:
+    phrases = []
+    for node in nodes:
+        for text in node.texts("a wake phrase"):
+            if not plain(text).strip() or set(text) & set("()[]{}<>|"):
+                raise node.fault(f"the wake phrase '{text}' must be plain words; list each one")
+            phrases.append(Text(f"{text} "))
+    return Capture(Choice(tuple(phrases)), WAKE) if phrases else None
 
 
 def _agreed(tops: list[dict[str, Node]], key: str) -> str | None:

@@ -1,0 +1,1 @@
+"""Doing something when a command is accepted, with no programming."""

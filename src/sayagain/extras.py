@@ -1,0 +1,15 @@
+"""Imports what only an extra installs."""
+
+import importlib
+from types import ModuleType
+
+from sayagain.errors import OptionError, SayAgainError
+
+
+def extra(module: str, name: str, kind: type[SayAgainError] = OptionError) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise kind(f"this needs {error.name}; install sayagain with its [{name}] extra") from error
+    except ImportError as error:
+        raise kind(f"cannot use {module}: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,1 @@
+"""Listening to a stream: where each utterance begins and ends."""

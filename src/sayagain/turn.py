@@ -1,0 +1,58 @@
+"""Everything that is fixed for one utterance, and the path from its audio to its result."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sayagain.audio.clip import Clip
+from sayagain.decision import decide
+from sayagain.engines.protocol import Engine
+from sayagain.engines.ranking import Ranking
+from sayagain.engines.snapshot import Snapshot
+from sayagain.learning import Lesson
+from sayagain.profiles.profile import Profile
+from sayagain.profiles.takes import Takes
+from sayagain.result import Result
+from sayagain.signal.microphones import Array
+
+SURE_TO_LEARN = 0.9
+"""The confidence that a result needs to be learnt without anyone's confirming it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """One hearing. It has no effects, so a listener may make several and keep one."""
+
+    clip: Clip
+    ranking: Ranking
+    result: Result
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    engine: Engine[Any]
+    array: Array
+    grammar: Snapshot
+    profile: Profile | None
+    takes: Takes
+    threshold: float | None
+    learn: bool
+
+    @property
+    def state(self) -> str | None:
+        return self.grammar.automaton.grammar.start_state
+
+    def attempt(self, clip: Clip) -> Attempt:
+        clip = self.array.combine(clip)
+        ranking = self.engine.rank(clip, self.grammar, self.takes)
+        return Attempt(clip, ranking, decide(ranking, self.threshold))
+
+    def conclude(self, attempt: Attempt, **fields: Any) -> Result:
+        """The attempt's result, with some `fields` changed, and able to teach the profile."""
+        result = replace(attempt.result, **fields)
+        result = replace(result, next_state=result.next_state or self.state)
+        if not self.profile:
+            return result
+        lesson = Lesson(attempt.clip, self.profile, self.engine, self.grammar)
+        if self.learn and result.accepted and result.confidence >= SURE_TO_LEARN:
+            lesson(result.text, "unconfirmed")
+        return result.teaching(lesson)
