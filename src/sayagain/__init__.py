@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sayagain.audio.devices import Microphone
+    from sayagain.audio.streams import file_chunks
     from sayagain.enrolment import Enrolment, enroll
     from sayagain.errors import (
         ActionError,
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
         SayAgainError,
     )
     from sayagain.grammar import Grammar, load_grammar
-    from sayagain.listening.events import Fault, Partial, Speech
+    from sayagain.listening.events import Event, Fault, Partial, Speech
     from sayagain.listening.listener import Listener
     from sayagain.listening.stations import Stations
     from sayagain.model.cache import load_network
@@ -36,6 +37,7 @@ __all__ = [
     "Array",
     "AudioError",
     "Enrolment",
+    "Event",
     "Fault",
     "Grammar",
     "GrammarError",
@@ -56,6 +58,7 @@ __all__ = [
     "Stations",
     "Take",
     "enroll",
+    "file_chunks",
     "leave_one_out",
     "load_grammar",
     "load_network",
@@ -77,8 +80,9 @@ _HOMES = {
     "enrolment": "Enrolment enroll",
     "prompting": "Prompter",
     "audio.devices": "Microphone",
+    "audio.streams": "file_chunks",
     "signal.microphones": "Array",
-    "listening.events": "Fault Partial Speech",
+    "listening.events": "Event Fault Partial Speech",
     "listening.listener": "Listener",
     "listening.stations": "Stations",
 }

@@ -1,9 +1,12 @@
 """Everything that is fixed for one utterance, and the path from its audio to its result."""
 
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from sayagain.audio.clip import Clip
+from sayagain.audio.files import read_audio
 from sayagain.decision import decide
 from sayagain.engines.protocol import Engine
 from sayagain.engines.ranking import Ranking
@@ -46,6 +49,10 @@ class Turn:
         ranking = self.engine.rank(clip, self.grammar, self.takes)
         return Attempt(clip, ranking, decide(ranking, self.threshold))
 
+    def warm_up(self) -> None:
+        """Load and compile now what the first utterance needs, so that it is not answered late."""
+        self.engine.rank(_a_word(), self.grammar, self.takes)
+
     def conclude(self, attempt: Attempt, **fields: Any) -> Result:
         """The attempt's result, with some `fields` changed, and able to teach the profile."""
         result = replace(attempt.result, **fields)
@@ -56,3 +63,8 @@ class Turn:
         if self.learn and result.accepted and result.confidence >= SURE_TO_LEARN:
             lesson(result.text, "unconfirmed")
         return result.teaching(lesson)
+
+
+@cache
+def _a_word() -> Clip:
+    return read_audio(files("sayagain.model").joinpath("word.flac").read_bytes())

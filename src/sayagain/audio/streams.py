@@ -2,7 +2,9 @@
 
 import io
 import os
+import time
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from sayagain.errors import AudioError
 
 _CONTAINERS = (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"OggS", b"\x1aE\xdf\xa3")
 _READ = 2**16  # bytes at most; a pipe gives what it has
+_WAITED_S = 0.005
 _GATHERED_S = 1.0  # of a file, in each chunk
 
 
@@ -77,10 +80,24 @@ def file_chunks(path: str | os.PathLike[str]) -> Iterator[Chunk]:
 def pipe_chunks(pipe: io.BufferedReader, unpack: Unpacker) -> Iterator[Chunk]:
     """Raw samples; unless they start as a recording does, which then gives its own format."""
     if pipe.peek(4).startswith(_CONTAINERS):
-        yield from (Chunk(piece.T, rate_hz) for piece, rate_hz in decode(_Unbuffered(pipe)))
-        return
-    while data := pipe.read1(_READ):
-        yield unpack(data)
+        chunks = (Chunk(piece.T, rate_hz) for piece, rate_hz in decode(_Unbuffered(pipe)))
+    else:
+        chunks = (unpack(data) for data in iter(partial(pipe.read1, _READ), b""))
+    return chunks if pipe.seekable() else _clocked(chunks)
+
+
+def _clocked(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """A pipe may be live. A chunk that had to be waited for is fresh; the others follow on from it.
+
+    A recording that is poured in runs ahead of the clock, and so is never late.
+    """
+    due = asked = time.monotonic()
+    for chunk in chunks:
+        due += len(chunk.samples) / chunk.rate_hz
+        if (now := time.monotonic()) - asked > _WAITED_S:
+            due = max(due, now)
+        yield chunk._replace(heard_at=due)
+        asked = time.monotonic()
 
 
 class _Unbuffered:

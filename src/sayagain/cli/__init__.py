@@ -10,6 +10,7 @@ from sayagain.cli.devices import devices
 from sayagain.cli.enroll import enroll
 from sayagain.cli.examples import examples
 from sayagain.cli.grammar import check, parse, schema
+from sayagain.cli.listen import listen
 from sayagain.cli.profile import profile
 from sayagain.cli.recognize import recognize
 from sayagain.errors import OptionError, SayAgainError
@@ -30,7 +31,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[recognize, enroll, profile, devices, check, parse, schema, examples],
+    commands=[recognize, listen, enroll, profile, devices, check, parse, schema, examples],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sayagain")

@@ -8,11 +8,11 @@ import click
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="examples")
 def examples(folder: Path) -> None:
-    """Copy the example grammars and recording into FOLDER (default: examples).
+    """Copy the example grammars, recording and program into FOLDER (default: examples).
 
     Files that are already there are left as they are.
     """
-    for source in sorted((Path(__file__).parents[1] / "examples").iterdir()):
+    for source in sorted((Path(__file__).parents[1] / "examples").glob("*.*")):
         target = folder / source.name
         try:
             folder.mkdir(parents=True, exist_ok=True)

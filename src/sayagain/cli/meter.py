@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 import numpy as np
@@ -21,18 +23,29 @@ class Meter:
     """Shows nothing unless the `console` is a terminal."""
 
     def __init__(self, console: Console) -> None:
-        self._live = Live(console=console, auto_refresh=False, transient=True)
-        self._shown = console.is_terminal
+        self._live = Live(
+            console=console, auto_refresh=False, transient=True, redirect_stdout=False
+        )
+        self._shown = False
         self._peak = self._drawn = 0.0
         self.caption = ""
 
     def __enter__(self) -> Self:
-        if self._shown:
+        if self._live.console.is_terminal:
             self._live.start()
+            self._shown = True
         return self
 
     def __exit__(self, *_: object) -> None:
         self._live.stop()
+
+    @contextmanager
+    def lifted(self) -> Iterator[None]:
+        """While another stream writes to the same terminal."""
+        if self._shown:
+            self._live.update("", refresh=True)
+        yield
+        self._drawn = 0.0
 
     def hear(self, samples: Floats) -> None:
         if not self._shown:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,16 +45,94 @@ def engine_options(command: _Command) -> _Command:
     )(command)
     return click.option(
         "--engine",
-        type=click.Choice(ENGINES, case_sensitive=False),
         default=DEFAULT_ENGINE,
         metavar="NAME",
-        help=f"{', '.join(ENGINES)}. All but the first need a profile, and no network.",
+        help=f"{', '.join(ENGINES)}. All but the first need a profile, and no network. "
+        "Several, with commas between, vote.",
     )(command)
+
+
+def recognition_options(command: _Command) -> _Command:
+    """Adds `threshold`, `profile` and `learn`."""
+    return _add(
+        command,
+        click.option(
+            "--threshold",
+            type=click.FloatRange(0, 1),
+            metavar="P",
+            help="The confidence that a command needs. 0 accepts the first choice for any speech.",
+        ),
+        click.option("--profile", metavar="PATH", help="The speaker's, from `sayagain enroll`."),
+        click.option(
+            "--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed."
+        ),
+    )
+
+
+def limit_options(command: _Command) -> _Command:
+    """Adds `pause_s` and `longest_s`."""
+    return _add(
+        command,
+        click.option(
+            "--pause",
+            "pause_s",
+            type=float,
+            metavar="SECONDS",
+            help="The longest pause inside a command.  [default: 1.2]",
+        ),
+        click.option(
+            "--longest",
+            "longest_s",
+            type=float,
+            metavar="SECONDS",
+            help="The longest command.  [default: 20]",
+        ),
+    )
+
+
+def array_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `array`, as the library takes it."""
+
+    @wraps(command)
+    def with_array(
+        *, array: Any, channel: int | None, geometry: Path | None, nbest: int | None, **rest: Any
+    ) -> None:
+        from sayagain.cli.geometry import read_geometry
+        from sayagain.signal.microphones import Array
+
+        microphones, talker = read_geometry(geometry) if geometry else (None, None)
+        method: Any = array or ("delay" if geometry else Array.method)
+        command(array=Array(method, channel, microphones, talker, nbest), **rest)
+
+    return _add(
+        with_array,
+        click.option("--channel", type=click.IntRange(1), metavar="N", help="Hear only this one."),
+        click.option(
+            "--array",
+            metavar="METHOD",
+            type=str.lower,
+            help="For several channels: adaptive, sum, delay, ica or vote.  [default: adaptive]",
+        ),
+        click.option("--geometry", type=Path, metavar="FILE", help="The microphones' places."),
+        click.option(
+            "--nbest",
+            type=click.IntRange(1),
+            metavar="N",
+            help="Later voters only choose among the first one's N best.",
+        ),
+    )
+
+
+def _add(command: _Command, *options: Callable[[_Command], _Command]) -> _Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def selection_options(command: _Command) -> _Command:
     """Adds `state`, `intents`, `lists` and `context`, as the library takes them."""
-    options = [
+    return _add(
+        command,
         click.option("--state", metavar="NAME", help="The grammar's state.  [default: its first]"),
         click.option(
             "--intent",
@@ -78,7 +157,4 @@ def selection_options(command: _Command) -> _Command:
             callback=_pairs,
             help="What is known of the speaker, such as area=kitchen. Repeatable.",
         ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    )

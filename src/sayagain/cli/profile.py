@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sayagain.cli.options import device_option, engine_options
+from sayagain.cli.options import device_option, engine_options, limit_options
 
 if TYPE_CHECKING:
     from sayagain.profiles.takes import Take
@@ -124,6 +124,24 @@ def export(path: str, folder: Path) -> None:
     from sayagain.profiles.profile import Profile
 
     click.echo(write(Profile(path).takes, folder))
+
+
+@profile.command("set")
+@click.argument("path", metavar="PROFILE")
+@limit_options
+@click.option("--reset", is_flag=True, help="Go back to the default for those not given.")
+def set_(path: str, reset: bool, **settings: float | None) -> None:
+    """Keep a slow speaker's limits in PROFILE, which is made if need be; or show them."""
+    from sayagain.listening.utterance import Patience
+    from sayagain.profiles.profile import Profile
+    from sayagain.profiles.settings import checked_settings
+
+    given = checked_settings(settings)
+    opened = Profile(path, create=bool(given))
+    if given or reset:
+        opened.set(**(settings if reset else given))
+    pause_s, longest_s = Patience(**opened.settings)
+    click.echo(f"A command may pause for {pause_s:g} s, and last {longest_s:g} s.")
 
 
 def _facts(take: "Take") -> dict[str, Any]:

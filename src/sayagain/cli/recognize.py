@@ -9,7 +9,12 @@ from typing import Any
 
 import click
 
-from sayagain.cli.options import engine_options, selection_options
+from sayagain.cli.options import (
+    array_options,
+    engine_options,
+    recognition_options,
+    selection_options,
+)
 from sayagain.result import Result
 
 _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
@@ -20,20 +25,14 @@ _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
 @click.argument("audio", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
 @click.option(
-    "--threshold",
-    type=click.FloatRange(0, 1),
-    metavar="P",
-    help="The confidence that a command needs. 0 accepts the first choice for any speech.",
-)
-@click.option(
     "--threads",
     type=click.IntRange(1),
     metavar="N",
     help=f"Processor threads.  [default: one for each core, up to {_MOST_THREADS}]",
 )
-@click.option("--profile", metavar="PATH", help="The speaker's profile, from `sayagain enroll`.")
-@click.option("--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed.")
+@recognition_options
 @engine_options
+@array_options
 @selection_options
 def recognize(
     grammar: str,
@@ -45,6 +44,7 @@ def recognize(
     learn: bool,
     engine: str,
     model: str | None,
+    array: Any,
     **selection: Any,
 ) -> None:
     """Recognise the command in each AUDIO file; - is standard input.
@@ -60,7 +60,12 @@ def recognize(
     # Whole files share out better than one file's arithmetic; but learning depends on their order.
     workers = 1 if learn else min(threads, len(audio))
     recognizer = Recognizer(
-        grammar, model=model, threads=threads // workers, profile=profile, engine=engine
+        grammar,
+        model=model,
+        threads=threads // workers,
+        profile=profile,
+        engine=engine,
+        array=array,
     )
 
     def one(name: str) -> Result:

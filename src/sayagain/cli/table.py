@@ -66,7 +66,7 @@ def print_results(results: Sequence[Result]) -> None:
             *[plain_text(result.file or "")] * named,
             plain_text(result.status, _COLOURS.get(result.status, "yellow")),
             f"{result.confidence:.2f}" if result.alternatives else "",
-            _command(result),
+            Text("\n").join(_command(result)),
         )
     console = _console()
     console.print(table)
@@ -75,7 +75,21 @@ def print_results(results: Sequence[Result]) -> None:
         console.print("\n" + ", ".join(f"{n} {status}" for status, n in counts), highlight=False)
 
 
-def _command(result: Result) -> Text:
+def result_line(result: Result) -> Text:
+    """For an utterance in a stream."""
+    minutes, seconds = divmod(round(result.start or 0, 1), 60)
+    return Text("  ").join(
+        [
+            plain_text(f"{minutes:3.0f}:{seconds:04.1f}", "dim"),
+            *([plain_text(f"channel {result.channel}")] if result.channel else []),
+            plain_text(f"{result.status:9}", _COLOURS.get(result.status, "yellow")),
+            plain_text(f"{result.confidence:.2f}" if result.alternatives else "    "),
+            *_command(result),
+        ]
+    )
+
+
+def _command(result: Result) -> list[Text]:
     if result.accepted:
         slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in result.slots.items())
         lines = [
@@ -88,7 +102,7 @@ def _command(result: Result) -> Text:
         lines = [plain_text(result.detail or "")]
         nearest = result.alternatives[: 2 if result.reason == "too_close" else 1]
         lines += [plain_text(f"nearest: {other.text}", "dim") for other in nearest]
-    return Text("\n").join(lines)
+    return lines
 
 
 def plain_text(text: str, style: str = "") -> Text:
