@@ -10,17 +10,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import profiles, suites
+from benchmarks import listening, profiles, suites
 from benchmarks.bench import Bench
 from benchmarks.corpora import PARTS
 from benchmarks.processes import processor
 
-SUITES = suites.SUITES | profiles.SUITES
+SUITES = suites.SUITES | profiles.SUITES | listening.SUITES
 
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__.partition("\n")[0])
-    parser.add_argument("corpora", type=Path)
+    parser.add_argument("corpora", type=lambda name: Path(name).resolve())
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of: {', '.join(SUITES)}")
     parser.add_argument("--part", choices=PARTS, default="held-out", help="speakers to score")
     parser.add_argument("--model", default="tiny.en")
@@ -33,7 +33,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         if (options.corpora / "manifest.csv").exists():
-            bench.compare(options.corpora.resolve().name, bench.material("."))
+            bench.compare(options.corpora.name, bench.material("."))
             return
         for name in options.suites or SUITES:
             print(f"\n{name}: {SUITES[name].__doc__}", flush=True)

@@ -14,6 +14,7 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 
 import sayagain
+from benchmarks.scenes import trimmed
 from sayagain.audio.clip import Clip
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -24,6 +25,7 @@ RATE = 16_000
 CODES = {"anna": "tomato", "boris": "helicopter", "carla": "sunshine", "dmitri": "marmalade"}
 """Labels, and what is spoken for them: only examples can tell one from the other."""
 
+pytest_plugins = ["tests.live"]
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real recordings are not here")
 
 
@@ -47,6 +49,13 @@ def hear(recognizer, text, **options):
     return recognizer.recognize(say(text), sample_rate=RATE, **options)
 
 
+def stream(*parts, noise=0.001):
+    """Texts without their silences, and pauses in seconds, in faint hiss."""
+    pieces = [trimmed(say(p)) if isinstance(p, str) else np.zeros(round(p * RATE)) for p in parts]
+    joined = np.concatenate(pieces)
+    return (joined + np.random.default_rng(0).normal(0, noise, len(joined))).astype("f")
+
+
 def takes_of(text):
     """Three takes, none of which is what `say` gives by default."""
     return [say(text, slowness) for slowness in (0.85, 1.1, 1.25)]
@@ -63,7 +72,7 @@ def run_cli(*arguments, **options):
     command = [sys.executable, "-m", "sayagain", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, timeout=300, **options)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr[-1500:]
     return done
 
 

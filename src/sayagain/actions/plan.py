@@ -101,7 +101,7 @@ def _step(kind: str, fields: dict[str, Node], folder: Path) -> Step:
 
 def _command(node: Node, folder: Path) -> tuple[str, ...]:
     name, *arguments = node.texts("an argument of 'run'") or ("",)
-    program = shutil.which(folder / Path(name).expanduser()) or shutil.which(name)
+    program = shutil.which(str(folder / Path(name).expanduser())) or shutil.which(name)
     if not program or PLACE.search(name):
         raise node.fault(
             f"there is no program '{name}'; list it and each argument apart, as in "

@@ -20,7 +20,7 @@ from sayagain.listening.utterance import Patience
 from sayagain.profiles.settings import checked_settings
 from sayagain.recognizer import Recognizer
 from sayagain.result import Result
-from sayagain.signal.detectors import DEFAULT_ENDPOINTS, Endpoints, make_detector
+from sayagain.signal.detectors import DEFAULT_ENDPOINTS, Endpoints
 from sayagain.turn import Turn
 
 _SELECTION = ("state", "intents", "lists", "context")
@@ -69,7 +69,6 @@ class Listener(Streaming):
         self._choices: dict[str, Any] = dict.fromkeys(_CHOICES) | {"wake": not push_to_talk}
         self._told_state = False
         self.change(grammar=grammar, **choices)
-        make_detector(endpoints)
         self._turn(self._choices)[0].warm_up()
 
     @property

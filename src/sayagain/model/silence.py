@@ -16,7 +16,7 @@ from sayagain.audio.files import read_audio
 from sayagain.model.checkpoint import Checkpoint
 from sayagain.model.features import MAX_FRAMES, log_mel
 from sayagain.model.graphs import Memory, build_encoder
-from sayagain.model.runtime import open_session
+from sayagain.runtime import open_session
 from sayagain.signal.spectrum import mel_power
 
 _FIRST_SILENT = 65  # position, 1.3 s into the window
