@@ -11,8 +11,8 @@ from sayagain.model.checkpoint import Checkpoint
 from sayagain.model.features import MAX_FRAMES, log_mel
 from sayagain.model.graphs import build_decoder, build_encoder
 from sayagain.model.hub import fetch
-from sayagain.runtime import open_session
 from sayagain.model.tree import ROOT, TokenTree
+from sayagain.runtime import open_session
 from sayagain.signal.spectrum import mel_power
 from tests.conftest import HEADING, RATE
 

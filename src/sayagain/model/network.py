@@ -13,8 +13,8 @@ import numpy as np
 from sayagain.arrays import Floats, Indices
 from sayagain.errors import ModelError
 from sayagain.model.features import SILENCE, log_mel
-from sayagain.runtime import open_session
 from sayagain.model.vocabulary import Vocabulary
+from sayagain.runtime import open_session
 from sayagain.signal.spectrum import HOP, mel_power
 
 Encoding = Mapping[str, Floats]

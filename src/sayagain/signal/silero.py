@@ -20,7 +20,7 @@ _CONTEXT = 64  # samples of the block before
 class Silero:
     def __init__(self) -> None:
         self._session = _session()
-        self._inputs = {
+        self._inputs: dict[str, Any] = {
             "input": np.zeros((1, _CONTEXT), np.float32),
             "state": np.zeros((2, 1, 128), np.float32),
             "sr": np.array(RATE_HZ, np.int64),
