@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         ActionError,
         AudioError,
         GrammarError,
+        LabError,
         ModelError,
         OptionError,
         ProfileError,
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
         SayAgainError,
     )
     from sayagain.grammar import Grammar, load_grammar
+    from sayagain.lab.comparison import compare
+    from sayagain.lab.conditions import Condition
+    from sayagain.lab.evaluation import Evaluation, evaluate
     from sayagain.listening.events import Event, Fault, Partial, Speech
     from sayagain.listening.listener import Listener
     from sayagain.listening.stations import Stations
@@ -36,11 +40,14 @@ __all__ = [
     "Alternative",
     "Array",
     "AudioError",
+    "Condition",
     "Enrolment",
+    "Evaluation",
     "Event",
     "Fault",
     "Grammar",
     "GrammarError",
+    "LabError",
     "Listener",
     "Microphone",
     "ModelError",
@@ -57,7 +64,9 @@ __all__ = [
     "Speech",
     "Stations",
     "Take",
+    "compare",
     "enroll",
+    "evaluate",
     "file_chunks",
     "leave_one_out",
     "load_grammar",
@@ -68,7 +77,7 @@ __all__ = [
 
 _HOMES = {
     "errors": "AudioError GrammarError ModelError OptionError SayAgainError "
-    "ActionError ProfileError ProfileWarning",
+    "ActionError LabError ProfileError ProfileWarning",
     "grammar": "Grammar load_grammar",
     "model.cache": "load_network",
     "profiles.profile": "Profile",
@@ -82,6 +91,9 @@ _HOMES = {
     "audio.devices": "Microphone",
     "audio.streams": "file_chunks",
     "signal.microphones": "Array",
+    "lab.comparison": "compare",
+    "lab.conditions": "Condition",
+    "lab.evaluation": "Evaluation evaluate",
     "listening.events": "Event Fault Partial Speech",
     "listening.listener": "Listener",
     "listening.stations": "Stations",

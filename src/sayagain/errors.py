@@ -37,5 +37,9 @@ class ProfileWarning(UserWarning):
     """An engine that knows only enrolled words was given commands that have no takes."""
 
 
+class LabError(SayAgainError, ValueError):
+    """A corpus or a run that cannot be read, written or used."""
+
+
 class ActionError(SayAgainError, ValueError):
     """A faulty actions file, or an action or a talk switch that cannot be used."""

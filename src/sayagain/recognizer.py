@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 from numpy.typing import ArrayLike
 
+from sayagain.audio.clip import Clip
 from sayagain.audio.files import AudioFile, as_clip
 from sayagain.engines.choice import ModelSource, make_engine
 from sayagain.engines.names import DEFAULT_ENGINE
@@ -22,7 +23,7 @@ from sayagain.grammar import Grammar, GrammarSource, load_grammar
 from sayagain.grammar.active import Entries, Selection, activate
 from sayagain.profiles.profile import Profile, ProfileSource
 from sayagain.profiles.takes import Takes
-from sayagain.result import Result, Status
+from sayagain.result import Result
 from sayagain.signal.microphones import Array
 from sayagain.turn import Turn
 
@@ -41,7 +42,7 @@ class Recognizer:
             for a grammar that is not in English.
         threads: Processor threads for each clip. One gives the least CPU time.
         threshold: The confidence that a command needs, unless a call says otherwise. By default
-            0.6, or the intent's own.
+            the one saved for the grammar; or 0.6, or the intent's own.
         profile: A speaker's profile or its path, unless a call gives another.
         engine: `whisper`, or one of the papers' engines, which need a profile and no network:
             `ames`, `tes`, `templates` or `hmm`. Several, with commas between, vote.
@@ -62,8 +63,9 @@ class Recognizer:
         engine: str = DEFAULT_ENGINE,
         array: Array | None = None,
     ) -> None:
-        self.threshold = _checked(threshold)
+        _checked(threshold)
         self.grammar = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
+        self.threshold = self.grammar.threshold if threshold is None else threshold
         self._open = lru_cache(_PROFILES)(Profile)
         self.profile = self._profile(profile)
         self._array = array or Array()
@@ -77,7 +79,7 @@ class Recognizer:
 
     def recognize(
         self,
-        audio: AudioFile | ArrayLike,
+        audio: AudioFile | ArrayLike | Clip,
         *,
         sample_rate: float | None = None,
         threshold: float | None = None,
@@ -106,9 +108,7 @@ class Recognizer:
         try:
             attempt = turn.attempt(as_clip(audio, sample_rate))
         except AudioError as error:
-            status: Status = "too_long" if error.code == "too_long" else "error"
-            failed = Result(file=file, status=status, reason=error.code, detail=error.message)
-            return replace(failed, next_state=turn.state)
+            return replace(Result.of_error(error), file=file, next_state=turn.state)
         return turn.conclude(attempt, file=file)
 
     def with_grammar(self, grammar: GrammarSource) -> Recognizer:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
-from sayagain.errors import ProfileError
+from sayagain.errors import AudioError, ProfileError
 
 if TYPE_CHECKING:
     from sayagain.audio.clip import Clip
@@ -81,6 +81,11 @@ class Result:
     """The state for the next utterance, if the grammar has states."""
     channel: int | None = None
     """The one that a listener was told to hear, counted from 1."""
+
+    @classmethod
+    def of_error(cls, error: AudioError) -> "Result":
+        status: Status = "too_long" if error.code == "too_long" else "error"
+        return cls(status=status, reason=error.code, detail=error.message)
 
     @property
     def accepted(self) -> bool:

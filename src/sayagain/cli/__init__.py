@@ -8,6 +8,7 @@ import click
 
 from sayagain.cli.devices import devices
 from sayagain.cli.enroll import enroll
+from sayagain.cli.evaluate import compare, evaluate
 from sayagain.cli.examples import examples
 from sayagain.cli.grammar import check, parse, schema
 from sayagain.cli.listen import listen
@@ -31,7 +32,19 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[recognize, listen, enroll, profile, devices, check, parse, schema, examples],
+    commands=[
+        recognize,
+        listen,
+        enroll,
+        profile,
+        evaluate,
+        compare,
+        devices,
+        check,
+        parse,
+        schema,
+        examples,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sayagain")

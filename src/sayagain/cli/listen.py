@@ -11,6 +11,7 @@ from sayagain.cli.options import (
     array_options,
     device_option,
     engine_options,
+    learn_option,
     limit_options,
     recognition_options,
     selection_options,
@@ -80,6 +81,7 @@ def _stations(
 )
 @click.option("--threads", type=click.IntRange(1), default=1, metavar="N", show_default=True)
 @recognition_options
+@learn_option
 @engine_options
 @array_options
 @selection_options

@@ -78,7 +78,7 @@ class Monitor:
                         act(event)
             except AudioError as error:
                 if self._as_json:
-                    self._print(Result(status="error", reason=error.code, detail=error.message))
+                    self._print(Result.of_error(error))
                 named = f"{self._source.file}: " if self._source.file else ""
                 raise AudioError(error.code, named + error.message) from error
 

@@ -31,6 +31,9 @@ def _lists(
     return {n: lines_of(p, decode(Sources(p.parent).read(p), p)) for n, p in paths.items()}
 
 
+learn_option = click.option(
+    "--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed."
+)
 device_option = click.option(
     "--device", metavar="NAME_OR_NUMBER", help="A sound device; `sayagain devices` lists them."
 )
@@ -53,7 +56,7 @@ def engine_options(command: _Command) -> _Command:
 
 
 def recognition_options(command: _Command) -> _Command:
-    """Adds `threshold`, `profile` and `learn`."""
+    """Adds `threshold` and `profile`."""
     return _add(
         command,
         click.option(
@@ -63,9 +66,6 @@ def recognition_options(command: _Command) -> _Command:
             help="The confidence that a command needs. 0 accepts the first choice for any speech.",
         ),
         click.option("--profile", metavar="PATH", help="The speaker's, from `sayagain enroll`."),
-        click.option(
-            "--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed."
-        ),
     )
 
 

@@ -12,6 +12,7 @@ import click
 from sayagain.cli.options import (
     array_options,
     engine_options,
+    learn_option,
     recognition_options,
     selection_options,
 )
@@ -31,6 +32,7 @@ _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
     help=f"Processor threads.  [default: one for each core, up to {_MOST_THREADS}]",
 )
 @recognition_options
+@learn_option
 @engine_options
 @array_options
 @selection_options

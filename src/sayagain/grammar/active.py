@@ -35,10 +35,10 @@ class Selection:
     @classmethod
     def of(
         cls,
-        state: str | None,
-        intents: Iterable[str] | None,
-        lists: Mapping[str, Entries] | None,
-        context: Mapping[str, Any] | None,
+        state: str | None = None,
+        intents: Iterable[str] | None = None,
+        lists: Mapping[str, Entries] | None = None,
+        context: Mapping[str, Any] | None = None,
     ) -> "Selection":
         """Takes copies, so the caller may go on changing its own lists."""
         if intents is not None:

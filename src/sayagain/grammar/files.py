@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from sayagain.grammar.formats.phrases import read_phrases
 from sayagain.grammar.formats.sources import Sources, decode, fault
 from sayagain.grammar.model import Grammar
 from sayagain.grammar.nodes import compose
+from sayagain.grammar.saved import saved_threshold
 
 GrammarSource = str | os.PathLike[str] | Grammar
 
@@ -27,9 +29,10 @@ def load_grammar(path: str | os.PathLike[str]) -> Grammar:
     """
     path = Path(path)
     try:
-        return _read_folder(path) if path.is_dir() else _read_file(path)
+        grammar = _read_folder(path) if path.is_dir() else _read_file(path)
     except RecursionError as error:
         raise fault(path, 1, "brackets, rules or files nest too deeply; flatten them") from error
+    return replace(grammar, threshold=saved_threshold(path))
 
 
 def _read_file(path: Path) -> Grammar:

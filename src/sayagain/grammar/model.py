@@ -210,8 +210,10 @@ class Grammar:
     """What is known of the speaker, such as the `area` that they are in."""
     wake: Capture | None = None
     """The wake phrases, under the name `WAKE`. One may come before any command."""
+    threshold: float | None = None
+    """One that the lab saved for it, which holds unless the caller states another."""
     asleep: bool = False
-    """Whether one must, unless the command is urgent."""
+    """Whether a wake phrase must come first, unless the command is urgent."""
 
     @property
     def base_language(self) -> str:

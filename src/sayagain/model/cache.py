@@ -24,8 +24,8 @@ Precision = Literal["int8", "float32"]
 _SHORT_NAME = re.compile(r"(?:whisper-)?((?:tiny|base|small|medium|large)[\w.-]*)")
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("SAYAGAIN_CACHE") or user_cache_path("sayagain")) / "networks"
+def cache_folder(part: str = "networks") -> Path:
+    return Path(os.environ.get("SAYAGAIN_CACHE") or user_cache_path("sayagain")) / part
 
 
 def default_model(language: str) -> str:

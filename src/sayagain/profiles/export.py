@@ -7,6 +7,7 @@ from pathlib import Path
 from sayagain.audio.clip import Clip
 from sayagain.errors import ProfileError
 from sayagain.profiles.takes import Take
+from sayagain.tables import as_cell
 
 
 def export(takes: Iterable[Take], folder: Path) -> Path:
@@ -21,13 +22,8 @@ def export(takes: Iterable[Take], folder: Path) -> Path:
             for take in takes:
                 (folder / f"{take.id}.wav").write_bytes(Clip(take.samples[None]).wav())
                 rows.writerow(
-                    [f"{take.id}.wav", _text(take.text), _text(take.speaker), take.origin]
+                    [f"{take.id}.wav", as_cell(take.text), as_cell(take.speaker), take.origin]
                 )
     except OSError as error:
         raise ProfileError(f"{folder}: cannot write there: {error.strerror}") from error
     return folder / "manifest.csv"
-
-
-def _text(cell: str) -> str:
-    """So that a spreadsheet does not take it for a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from sayagain.arrays import Floats, Indices
-from sayagain.signal.spectrum import FRAMES_PER_S, HOP
+from sayagain.signal.spectrum import FRAMES_PER_S, HOP, mel_power
 
 Obstacle = Literal["no_speech", "too_short", "too_long"]
 
@@ -32,6 +32,7 @@ _LEAD, _TAIL = 10, 15  # frames kept before and after sound, for weak consonants
 _PAUSE = 30  # frames beyond those margins; a longer pause is cut out
 _EDGE_SHARE, _FULL_SHARE = 0.25, 0.6  # of the peak's rise in decibels: a word's ends, and its body
 _BACKGROUND = 20  # frames; a clip with fewer was cut so close that its floor is speech
+_FAINTEST_DB = 35  # under the loudest frame
 _STRAY = 15  # frames between a word and a weaker sound that is no part of it
 
 
@@ -89,6 +90,16 @@ class Activity:
 def _over(groups: Floats, floor: Floats | float) -> Floats:
     floor = np.maximum(floor, groups.max() * 10 ** (-_DEEPEST_FLOOR_DB / 10) + 1e-30)
     return np.asarray(10 * np.log10((groups / floor).mean(axis=1) + 1e-10))
+
+
+def speech_in(samples: Floats) -> tuple[float, float]:
+    """Where the speech of a clean recording starts and ends, in seconds."""
+    power = mel_power(np.pad(samples, (0, max(0, _BACKGROUND * HOP - len(samples)))))
+    levels, word = power.sum(axis=1), find_activity(power).word
+    inside = np.flatnonzero(levels[word] >= levels[word].max() * 10 ** (-_FAINTEST_DB / 10))
+    return int(word.start + inside[0]) / FRAMES_PER_S, int(
+        word.start + inside[-1] + 1
+    ) / FRAMES_PER_S
 
 
 def obstacle_in(activity: Activity) -> Obstacle | None:

@@ -6,8 +6,10 @@ from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ
 from sayagain.errors import AudioError
 
+MARGIN = RATE_HZ // 4
+"""Samples of noise before the speech, and after it."""
+
 _FRAME = 2048
-_MARGIN = RATE_HZ // 4  # noise before and after the speech
 _TRIES = 100
 
 
@@ -17,8 +19,8 @@ def add_noise(speech: Floats, noise: Floats, snr_db: float, rng: np.random.Gener
     The ratio is that of Picovoice's benchmark: the energy of the speech's loudest 2,048-sample
     frame over that of the noise's. Both are mono at 16 kHz; the mixture peaks at one half.
     """
-    padded = np.pad(speech, _MARGIN)
-    looped = np.tile(noise, -(-len(padded) // len(noise)))
+    padded = np.pad(speech, MARGIN)
+    looped = noise if len(noise) >= len(padded) else np.tile(noise, -(-len(padded) // len(noise)))
     for _ in range(_TRIES):  # a recording of noise may have silent stretches
         stretch = looped[rng.integers(len(looped) - len(padded) + 1) :][: len(padded)]
         if _loudest_frame(stretch):

@@ -1,0 +1,40 @@
+"""The threshold that the lab found for a grammar, in a small file beside it."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from sayagain.errors import GrammarError
+
+FORMAT_VERSION = 1
+
+
+def threshold_file(grammar: Path) -> Path:
+    return Path(f"{os.path.abspath(grammar)}.threshold")
+
+
+def saved_threshold(grammar: Path) -> float | None:
+    if not (path := threshold_file(grammar)).exists():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT_VERSION:
+            raise GrammarError(f"{path}: it is from a newer sayagain; upgrade, or delete it")
+        if 0 < stored["threshold"] <= 1:
+            return float(stored["threshold"])
+    except GrammarError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        pass
+    raise GrammarError(f"{path}: it must hold a threshold above 0 and up to 1; mend or delete it")
+
+
+def save_threshold(grammar: Path, threshold: float, **grounds: Any) -> Path:
+    path = threshold_file(grammar)
+    stored = {"format": FORMAT_VERSION, "threshold": threshold, **grounds}
+    try:
+        (partial := Path(f"{path}.{os.getpid()}")).write_text(json.dumps(stored, indent=1) + "\n")
+        return partial.replace(path)
+    except OSError as error:
+        raise GrammarError(f"{path}: cannot save the threshold: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Measures a grammar on recordings, and says what to change."""

@@ -1,0 +1,59 @@
+"""Speech synthesised by Piper. What has been said once is kept in the cache."""
+
+import hashlib
+import os
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sayagain.audio.clip import Clip
+from sayagain.errors import ModelError
+from sayagain.extras import extra
+from sayagain.model.cache import cache_folder
+
+VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
+"""Both were trained on recordings in the public domain."""
+
+
+def synthesised(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Path:
+    """A WAV file at 16 kHz, always the same. `voice` is one of Piper's names, or its `.onnx`."""
+    name = hashlib.sha256(repr((text, voice, slowness)).encode()).hexdigest()[:32]
+    path = cache_folder("speech") / f"{name}.wav"
+    if not path.exists():
+        config = extra("piper", "voices").SynthesisConfig(
+            noise_scale=0, noise_w_scale=0, length_scale=slowness
+        )
+        loaded = _load(voice)
+        chunks = [chunk.audio_float_array for chunk in loaded.synthesize(text, config)]
+        clip = Clip.from_array(
+            0.7 * np.concatenate([np.zeros(2), *chunks]), loaded.config.sample_rate
+        )
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (partial := path.with_suffix(f".{os.getpid()}")).write_bytes(clip.wav())
+            partial.replace(path)
+        except OSError as error:
+            raise ModelError(f"cannot write to {path.parent}: {error.strerror}") from error
+    return path
+
+
+@cache
+def _load(voice: str) -> Any:
+    from huggingface_hub import hf_hub_download
+
+    files = [voice, f"{voice}.json"]
+    try:
+        if found := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", voice):
+            name = f"{found[2]}/{found[1]}/{found[3]}/{found[4]}/{voice}.onnx"
+            files = [
+                hf_hub_download("rhasspy/piper-voices", f"{name}{end}") for end in ("", ".json")
+            ]
+        return extra("piper", "voices").PiperVoice.load(*files)
+    except Exception as error:  # the hub and the runtime raise their own kinds
+        raise ModelError(
+            f"cannot load the voice '{voice}' ({str(error).partition(chr(10))[0]}); give a name "
+            f"such as {VOICES[0]}, which needs the internet once, or a Piper .onnx file"
+        ) from error
