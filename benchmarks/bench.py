@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 import sayagain
-from benchmarks.corpora import Row, read_corpus, telephone
+from benchmarks.corpora import Row, read_corpus
 from benchmarks.jsgf import to_jsgf
 from benchmarks.processes import run
-from sayagain.audio.files import read_audio
-from sayagain.audio.resample import RATE_HZ
 from sayagain.grammar import Automaton
-from sayagain.signal.noise import add_noise
+from sayagain.lab.conditions import Condition
+from sayagain.lab.labels import Judge
 
 PEER = Path(__file__).with_name("pocketsphinx_peer.py")
 
@@ -52,6 +50,9 @@ class Bench:
         self.network = sayagain.load_network(options.model)  # fetched now, not while timed
         self._made = 0
 
+    def noise(self, name):
+        return str(self.options.corpora / "noise" / f"{name}.flac")
+
     def material(
         self,
         corpus,
@@ -66,24 +67,20 @@ class Bench:
         """Write a corpus as 16 kHz WAV. A `count` is for timing, and draws on every speaker."""
         folder = self.options.corpora / corpus
         grammar = self.options.corpora / grammar if grammar else folder / "grammar.yaml"
-        automaton = Automaton(sayagain.load_grammar(grammar))
+        judge = Judge(sayagain.load_grammar(grammar))
+        condition = Condition(noise=noise and self.noise(noise), snr_db=snr_db, telephone=phone)
 
         def held(row):
-            return bool(automaton.read(row.text) if row.text else row.slots)
+            return judge.label(row).kind == "command"
 
         rows = read_corpus(folder, "all" if count else self.options.part)
         rows = [row for row in rows if imposters or held(row)]
         rng = np.random.default_rng([snr_db + 100, len(rows)])
         rows = [rows[i] for i in rng.permutation(len(rows))][:count][: self.options.limit]
-        if noise:
-            noise = read_audio(self.options.corpora / "noise" / f"{noise}.flac").mono()
         self._made += 1
         files = [self.scratch / f"{self._made}-{i}.wav" for i in range(len(rows))]
         for row, file in zip(rows, files, strict=True):
-            samples = read_audio(row.path).samples[0]
-            if noise is not None:
-                samples = add_noise(samples, noise, snr_db, rng)
-            soundfile.write(file, (telephone(samples) if phone else samples).clip(-1, 1), RATE_HZ)
+            file.write_bytes(condition.apply(row.clip(), rng).wav())
         return Material(grammar, rows, files, [held(row) for row in rows])
 
     def results(self, material):
@@ -102,10 +99,10 @@ class Bench:
         jsgf = self.scratch / "peer.gram"
         jsgf.write_text(to_jsgf(grammar))
         done = run(PEER, jsgf, *material.files)
-        automaton = Automaton(grammar)
+        automaton, judge = Automaton(grammar), Judge(grammar)
         readings = [automaton.read(line) for line in done.lines]
         right = [
-            bool(found) and row.is_right(found[0].text, found[0].slots)
+            bool(found) and judge.is_right(row, found[0])
             for row, found in zip(material.rows, readings, strict=True)
         ]
         accepted = np.array([bool(found) for found in readings])
@@ -128,10 +125,10 @@ class Bench:
 
 def score(material, results):
     """From results as `--json` prints them. The first alternative is what threshold 0 accepts."""
-    firsts = [(result["alternatives"] or [None])[0] for result in results]
+    judge = Judge(sayagain.load_grammar(material.grammar))
     right = [
-        held and first is not None and row.is_right(first["text"], first["slots"])
-        for row, held, first in zip(material.rows, material.held, firsts, strict=True)
+        any(judge.is_right(row, sayagain.Alternative(**own)) for own in result["alternatives"][:1])
+        for row, result in zip(material.rows, results, strict=True)
     ]
     return Scores(
         np.array(right),

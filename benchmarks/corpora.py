@@ -1,69 +1,40 @@
-"""Labelled recordings: a folder with a `manifest.csv`, and how its speakers are split."""
+"""How a corpus's speakers are split, and how its words are run together."""
 
 import contextlib
-import csv
-import json
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
 import av
 import numpy as np
 
-from sayagain.audio.clip import Clip
-from sayagain.audio.files import read_audio
 from sayagain.audio.resample import RATE_HZ
+from sayagain.lab import corpus
 from sayagain.signal.endpoints import find_activity
 from sayagain.signal.spectrum import mel_power
 
 PARTS = ("all", "tuning", "held-out")
 
 
-@dataclass(frozen=True, eq=False)
-class Row:
-    path: Path
-    speaker: str
-    text: str
-    slots: dict | None
-    tuning: bool
-    """Whether the product's settings may be fitted on this row."""
-
+class Row(corpus.Item):
     def samples(self):
-        return read_audio(self.path).mono()
-
-    def is_right(self, text, slots):
-        """Exactly the labelled slots or, where there are none, the labelled text."""
-        return slots == self.slots if self.slots else bool(text) and text.lower() == self.text
+        return self.clip().mono()
 
 
 def read_corpus(folder, part="all"):
     """Half the speakers are for tuning. A corpus that names no speakers is split by file."""
-    with (Path(folder) / "manifest.csv").open(encoding="utf-8-sig", newline="") as file:
-        lines = list(csv.DictReader(file))
-    speakers = sorted({line["speaker"] for line in lines if line.get("speaker")})
-    rows = []
-    for line in lines:
-        speaker = line.get("speaker", "")
-        if speaker and len(speakers) < 10:  # too few for a hash to halve them
-            tuning = speakers.index(speaker) % 2 == 0
-        else:
-            tuning = zlib.crc32((speaker or line["path"]).encode()) % 2 == 0
-        slots = json.loads(line["slots"]) if line.get("slots") else None
-        text = line.get("text", "").lower()
-        rows.append(Row(Path(folder) / line["path"], speaker, text, slots, tuning))
-    return [row for row in rows if part == "all" or row.tuning == (part == "tuning")]
+    items = list(corpus.read_corpus(Path(folder)))
+    speakers = sorted({item.speaker for item in items if item.speaker})
 
+    def tuning(item):
+        if item.speaker and len(speakers) < 10:  # too few for a hash to halve them
+            return speakers.index(item.speaker) % 2 == 0
+        return zlib.crc32((item.speaker or item.name).encode()) % 2 == 0
 
-def telephone(samples):
-    """300 to 3,300 Hz, 8 kHz and mu-law, then back to 16 kHz."""
-    samples = np.pad(samples, (0, len(samples) % 2))
-    spectrum = np.fft.rfft(samples)
-    hz = np.fft.rfftfreq(len(samples), 1 / RATE_HZ)
-    narrow = np.fft.irfft(spectrum * ((hz >= 300) & (hz <= 3300)))[::2]
-    narrow *= 0.5 / (np.abs(narrow).max() or 1)
-    codes = np.rint(127 * np.log1p(255 * np.abs(narrow)) / np.log(256))
-    heard = np.sign(narrow) * (256 ** (codes / 127) - 1) / 255
-    return Clip.from_array(heard, RATE_HZ // 2).samples[0]
+    return [
+        Row(**vars(item) | {"text": item.text.lower()})
+        for item in items
+        if part == "all" or tuning(item) == (part == "tuning")
+    ]
 
 
 def join(recordings, pause_s=0.0, tempo=1.0):

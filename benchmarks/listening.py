@@ -1,5 +1,6 @@
 """Measurements of listening to a stream. Each one's docstring is its heading."""
 
+import itertools
 import os
 import resource
 import subprocess
@@ -12,16 +13,22 @@ import numpy as np
 import sayagain
 from benchmarks.bench import share
 from benchmarks.corpora import read_corpus
-from benchmarks.scenes import Placed, judged, noise_named, results_of, scene
+from benchmarks.scenes import judged, matched, results_of, scene
 from benchmarks.voices import recogniser
 from sayagain.audio.clip import Clip
 from sayagain.audio.files import read_audio
 from sayagain.audio.resample import RATE_HZ, Resampler
+from sayagain.lab.conditions import load_noise
+from sayagain.lab.dashboard import CENTRE, MICROPHONES, TALKER, Dashboard
 from sayagain.signal.detectors import BLOCK
 
 COCKPIT = Path(sayagain.__file__).parent / "examples" / "cockpit.yaml"
 DETECTORS = ("neural", "lamel")
 NOISES = ("helicopter", "kitchen", "street", "cafe", "babble")
+
+
+def _noise(bench, name):
+    return load_noise(bench.noise(name))
 
 
 def _rows(bench, corpus, recognizer=None, *, held=True):
@@ -31,24 +38,29 @@ def _rows(bench, corpus, recognizer=None, *, held=True):
     return list(np.random.default_rng(0).permutation(rows))[: bench.options.limit]
 
 
-def _right(placed, own):
-    first = np.array([bool(r and p.is_first_choice(r)) for p, r in zip(placed, own, strict=True)])
-    return first, first & [bool(result and result.accepted) for result in own]
+def _compared(recognizer, samples, placed):
+    """With the true endpoints, and with each detector."""
+    rows, margin = [place.row for place in placed], RATE_HZ // 4
+    spans = ((round(place.start_s * RATE_HZ), round(place.end_s * RATE_HZ)) for place in placed)
+    true = [recognizer.recognize(Clip(samples[None, a - margin : b + margin])) for a, b in spans]
+    yield "true ends", *judged(recognizer, rows, true, true)
+    for detector in DETECTORS:
+        found = results_of(
+            sayagain.Listener(recognizer, endpoints=detector, partials=False), samples
+        )
+        yield detector, *judged(recognizer, rows, matched(placed, found), found)
 
 
 def stream(bench):
-    """100 orders among 50 read sentences, 1.5 s apart, at 10 dB"""
-    recognizer, rng = recogniser(bench, "coffee/grammar.yaml"), np.random.default_rng(1)
-    rows = [*_rows(bench, "coffee")[:100], *np.resize(_rows(bench, "reading"), 50)]
-    for noise in NOISES[:2]:
-        samples, placed = scene(rng.permutation(rows), noise_named(bench, noise), 10, 1.5, rng)
-        for detector in DETECTORS:
-            listener = sayagain.Listener(recognizer, endpoints=detector, partials=False)
-            started = time.process_time()
-            own, false = judged(placed, results_of(listener, samples))
-            load = (time.process_time() - started) / len(samples) * RATE_HZ
-            right = _right(placed, own)[1].sum()
-            print(f"  {noise}, {detector}: right {right}, false {len(false)}, {load:.1%} of a core")
+    """100 orders among 50 read sentences, 1.5 s apart, at 10 dB; three shuffles"""
+    recognizer = recogniser(bench, "coffee/grammar.yaml")
+    for noise, seed in itertools.product(NOISES[:2], range(3)):
+        rng = np.random.default_rng(seed)
+        orders = rng.permutation(_rows(bench, "coffee"))[:100]
+        rows = rng.permutation([*orders, *np.resize(_rows(bench, "reading"), 50)])
+        outcomes = _compared(recognizer, *scene(rows, _noise(bench, noise), 10, 1.5, rng))
+        parts = (f"{name} {right.sum()} right, {false} false" for name, _, right, false in outcomes)
+        print(f"  {noise}: {' | '.join(parts)}", flush=True)
 
 
 def endpoints(bench):
@@ -56,20 +68,9 @@ def endpoints(bench):
     recognizer = recogniser(bench, "words/grammar.yaml")
     for noise in NOISES:
         rows, rng = _rows(bench, "words", recognizer), np.random.default_rng(2)
-        samples, placed = scene(rows, noise_named(bench, noise), 10, 3, rng)
-        spans = [
-            (round((p.start_s - 0.25) * RATE_HZ), round((p.end_s + 0.25) * RATE_HZ)) for p in placed
-        ]
-        true = [recognizer.recognize(samples[a:b], sample_rate=RATE_HZ) for a, b in spans]
-        first, right = _right(placed, true)
-        wrong = sum(result.accepted for result in true) - right.sum()
-        line = f"  {noise:10} true ends {first.mean():.1%} {right.mean():.1%} {wrong}"
-        for detector in DETECTORS:
-            listener = sayagain.Listener(recognizer, endpoints=detector, partials=False)
-            own, false = judged(placed, results_of(listener, samples))
-            first, right = _right(placed, own)
-            line += f" | {detector} {first.mean():.1%} {right.mean():.1%} {len(false)}"
-        print(line, flush=True)
+        outcomes = _compared(recognizer, *scene(rows, _noise(bench, noise), 10, 3, rng))
+        parts = (f"{name} {a.mean():.1%} {b.mean():.1%} {false}" for name, a, b, false in outcomes)
+        print(f"  {noise:10} {' | '.join(parts)}", flush=True)
 
 
 def hour(bench):
@@ -81,7 +82,7 @@ def hour(bench):
     for noise in NOISES:
         for snr_db in (10, 25):
             rows = rng.permutation([*rng.choice(talk, 70), *rng.choice(others, 40)])
-            samples, _ = scene(rows, noise_named(bench, noise), snr_db, 1.5, rng)
+            samples, _ = scene(rows, _noise(bench, noise), snr_db, 1.5, rng)
             parts.append(np.resize(samples, 360 * RATE_HZ))
     corpora = bench.options.corpora
     for path in (corpora / "coffee/grammar.yaml", corpora / "words/grammar.yaml", COCKPIT):
@@ -104,7 +105,7 @@ def latency(bench):
         recognizer = recogniser(bench, f"{corpus}/grammar.yaml")
         rows = _rows(bench, corpus, recognizer if corpus == "words" else None)[:150]
         samples, placed = scene(
-            rows, noise_named(bench, "helicopter"), snr_db, 2, np.random.default_rng(4)
+            rows, _noise(bench, "helicopter"), snr_db, 2, np.random.default_rng(4)
         )
         listener, results, given_s, clock_s = sayagain.Listener(recognizer), [], {}, 0.0
         for at in range(0, len(samples), BLOCK):
@@ -113,7 +114,7 @@ def latency(bench):
             clock_s = max(clock_s, (at + BLOCK) / RATE_HZ) + time.perf_counter() - started
             results += [event for event in events if isinstance(event, sayagain.Result)]
             given_s |= {id(event): clock_s for event in events}
-        own = zip(placed, judged(placed, results)[0], strict=True)
+        own = zip(placed, matched(placed, results), strict=True)
         waits_ms = [1000 * (given_s[id(r)] - p.end_s) for p, r in own if r and r.accepted]
         median, slow = np.percentile(waits_ms, [50, 95])
         print(f"  {corpus}, {snr_db} dB: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
@@ -135,7 +136,7 @@ def idle(bench):
     ]
     sounds = {"quiet": rng.normal(0, 3e-4, 40 * RATE_HZ).astype("f")}
     sounds["steady noise"] = np.convolve(rng.normal(0, 0.01, 40 * RATE_HZ), np.ones(30)).astype("f")
-    sounds |= {name: 0.3 * noise_named(bench, name) for name in ("helicopter", "kitchen")}
+    sounds |= {name: 0.3 * _noise(bench, name) for name in ("helicopter", "kitchen")}
     for name, sound in sounds.items():
         samples = Resampler(RATE_HZ, rate_hz).finish(np.resize(sound, (1, 40 * RATE_HZ)))[0]
         pcm, used = (samples * 32767).astype("<i2"), []
@@ -175,10 +176,8 @@ def endurance(bench):
 
 def arrays(bench):
     """seven simulated microphones: first-choice errors, commands not right, and CPU"""
-    from benchmarks.dashboard import CENTRE, MICROPHONES, TALKER, Dashboard
-
     methods = {
-        "centre": sayagain.Array(channel=CENTRE + 1),
+        "centre": sayagain.Array(channel=CENTRE),
         "adaptive": sayagain.Array(),
         "sum": sayagain.Array("sum"),
         "delay": sayagain.Array("delay"),
@@ -189,14 +188,11 @@ def arrays(bench):
     }
     grammar = bench.options.corpora / "words/grammar.yaml"
     rows = _rows(bench, "words", recogniser(bench, grammar))
-    dashboard = Dashboard(np.random.default_rng(7))
-    diffuse = dashboard.diffuse(noise_named(bench, "street"))
+    dashboard = Dashboard(_noise(bench, "street"), rng := np.random.default_rng(7))
     talk = np.concatenate([row.samples() for row in _rows(bench, "reading")])
     for snr_db, talk_db in ((5, None), (10, 6), (15, 0)):
         other = None if talk_db is None else talk
-        clips = [
-            Clip(dashboard.record(r.samples(), diffuse, snr_db, other, talk_db).T) for r in rows
-        ]
+        clips = [dashboard.record(r.samples(), snr_db, rng, other, talk_db) for r in rows]
         print(f"  {len(rows)} words, noise at {snr_db} dB, talker at {talk_db} dB")
         costs_s = {}
         for name, array in methods.items():
@@ -204,7 +200,7 @@ def arrays(bench):
             started, results = time.process_time(), list(map(recognizer.recognize, clips))
             costs_s[name] = time.process_time() - started
             ratio = costs_s[name] / costs_s["centre"]
-            first, right = _right([Placed(row, 0, 0) for row in rows], results)
+            first, right, _ = judged(recognizer, rows, results, results)
             print(f"    {name:13} {share(~first)}, {share(~right)}, {ratio:.1f} times", flush=True)
 
 

@@ -10,12 +10,12 @@ import numpy as np
 import sayagain
 from benchmarks.bench import share
 from benchmarks.corpora import join, read_corpus
-from benchmarks.measures import calibration_error
 from benchmarks.processes import run
 from benchmarks.voices import draws, enrol, pooled, recogniser, spoken, trials
 from sayagain.engines.names import ENGINES
 from sayagain.engines.papers.templates import Templates
 from sayagain.engines.sound import Sound
+from sayagain.lab.rates import calibration_error
 
 
 def _report(label, scores):

@@ -6,13 +6,10 @@ import numpy as np
 
 import sayagain
 from benchmarks.corpora import Row
-from sayagain.audio.files import read_audio
 from sayagain.audio.resample import RATE_HZ
-from sayagain.signal.endpoints import find_activity
+from sayagain.lab.labels import Judge
+from sayagain.signal.endpoints import speech_in
 from sayagain.signal.noise import noise_gain
-from sayagain.signal.spectrum import HOP, mel_power
-
-_EDGE_DB = 35  # under the loudest frame, where a clean recording's speech starts and ends
 
 
 @dataclass(frozen=True)
@@ -24,20 +21,10 @@ class Placed:
     def overlap_s(self, result):
         return min(self.end_s, result.end) - max(self.start_s, result.start)
 
-    def is_first_choice(self, result):
-        firsts = result.alternatives[:1]
-        return any(self.row.is_right(first.text, first.slots) for first in firsts)
-
-
-def noise_named(bench, name):
-    return read_audio(bench.options.corpora / "noise" / f"{name}.flac").mono()
-
 
 def trimmed(samples):
-    power = mel_power(samples)
-    levels, word = power.sum(axis=1), find_activity(power).word
-    inside = np.flatnonzero(levels[word] > levels.max() * 10 ** (-_EDGE_DB / 10)) + word.start
-    return samples[inside[0] * HOP : (inside[-1] + 1) * HOP] if len(inside) else samples
+    start_s, end_s = speech_in(samples)
+    return samples[round(start_s * RATE_HZ) : round(end_s * RATE_HZ)]
 
 
 def scene(rows, noise, snr_db, gap_s, rng):
@@ -62,9 +49,21 @@ def results_of(listener, samples):
     return [event for event in listener.listen(samples) if isinstance(event, sayagain.Result)]
 
 
-def judged(placed, results):
-    """For each recording, the result that covers most of it; and the false commands."""
-    own = [max(results, key=place.overlap_s, default=None) for place in placed]
-    own = [r if r and p.overlap_s(r) > -0.2 else None for p, r in zip(placed, own, strict=True)]
-    true = {id(r) for p, r in zip(placed, own, strict=True) if r and p.is_first_choice(r)}
-    return own, [result for result in results if result.accepted and id(result) not in true]
+def matched(placed, results):
+    """For each recording, the result that covers most of it, if any does."""
+    own = (max(results, key=place.overlap_s, default=None) for place in placed)
+    return [r if r and p.overlap_s(r) > -0.2 else None for p, r in zip(placed, own, strict=True)]
+
+
+def judged(recognizer, rows, own, every):
+    """For each row, whether its `own` result's first choice is right, and is accepted too.
+
+    And how many of `every` result are false commands.
+    """
+    judge = Judge(recognizer.grammar)
+    first = [
+        bool(result and result.alternatives and judge.is_right(row, result.alternatives[0]))
+        for row, result in zip(rows, own, strict=True)
+    ]
+    right = np.array(first) & [bool(result and result.accepted) for result in own]
+    return np.array(first), right, sum(result.accepted for result in every) - right.sum()

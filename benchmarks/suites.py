@@ -13,7 +13,7 @@ import sayagain
 from benchmarks.bench import score, share
 from benchmarks.floor import network_floor
 from benchmarks.jsgf import to_jsgf
-from benchmarks.measures import calibration_error
+from sayagain.lab.rates import calibration_error
 
 
 def orders(bench):
@@ -141,14 +141,11 @@ def formats(bench):
         results, done = bench.results(replace(material, grammar=path))
         if name == "JSGF":  # it has no tags, so the text is the result
             for best in (result["alternatives"][0] for result in results if result["alternatives"]):
-                best["slots"] = sayagain.parse(native, best["text"]).slots
+                best |= sayagain.parse(native, best["text"]).to_dict()["alternatives"][0]
         ms = done.cpu_s / len(results) * 1000
         print(f"  {name:18} right {share(score(material, results).right)}, {ms:.1f} ms", flush=True)
     material = bench.material("entries", grammar=Path(__file__).with_name("entries.yaml"))
-    grammar = sayagain.load_grammar(material.grammar)
-    meant = [sayagain.parse(grammar, row.text).alternatives[0].slots for row in material.rows]
-    rows = [replace(row, slots=slots) for row, slots in zip(material.rows, meant, strict=True)]
-    bench.compare("entries", replace(material, rows=rows), peer=False)
+    bench.compare("entries", material, peer=False)
 
 
 def directory(bench):

@@ -10,9 +10,8 @@ import numpy as np
 import sayagain
 from benchmarks.bench import Scores
 from benchmarks.corpora import Row, read_corpus
-from sayagain.audio.files import read_audio
 from sayagain.audio.resample import RATE_HZ
-from sayagain.signal.noise import add_noise
+from sayagain.lab.conditions import Condition
 
 _NUMBERS = itertools.count()
 
@@ -55,11 +54,9 @@ def recogniser(bench, grammar, engine="whisper"):
 
 def spoken(bench, rows, rng, noise=None, snr_db=10):
     """Yields each row's samples and text."""
-    if noise:
-        noise = read_audio(bench.options.corpora / "noise" / f"{noise}.flac").mono()
+    condition = Condition(noise=noise and bench.noise(noise), snr_db=snr_db)
     for row in rows:
-        samples = row.samples()
-        yield samples if noise is None else add_noise(samples, noise, snr_db, rng), row.text
+        yield condition.apply(row.clip(), rng).mono(), row.text
 
 
 def trials(recognizer, profile, utterances):

@@ -92,3 +92,16 @@ def screen():
     """The name of a new X display."""
     with running("Xvfb", "-displayfd", 1, "-nolisten", "tcp", stdout=subprocess.PIPE) as server:
         yield f":{server.stdout.readline().decode().strip()}"
+
+
+@pytest.fixture
+def page():
+    """In Debian's Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page()
+        browser.close()

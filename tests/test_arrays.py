@@ -7,9 +7,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.dashboard import CENTRE, MICROPHONES, TALKER, Dashboard
 from sayagain import Array, Listener, OptionError, Recognizer, Result
 from sayagain.engines.vote import winner
+from sayagain.lab.dashboard import CENTRE, MICROPHONES, TALKER, Dashboard
 from sayagain.signal.beams import delay_and_sum
 from tests.conftest import COCKPIT, CODES, RATE, hear, run_cli, say, wav
 
@@ -26,11 +26,12 @@ COMMANDS = [
 def recorded():
     """Gives the commands at the seven microphones, with another talker so many decibels down."""
     rng = np.random.default_rng(0)
-    dashboard = Dashboard(rng)
-    diffuse = dashboard.diffuse(rng.normal(size=5 * RATE))
+    dashboard = Dashboard(rng.normal(size=5 * RATE), rng)
     talk = say("the weather along the whole of the northern coast will stay warm and dry", 1.1)
     talk = np.tile(talk[RATE // 4 : -RATE // 2], 2)
-    return lambda db: [dashboard.record(say(text), diffuse, 20, talk, db) for text in COMMANDS]
+    return lambda db: [
+        dashboard.record(say(text), 20, rng, talk, db).samples.T for text in COMMANDS
+    ]
 
 
 def count_right(recognizer, clips):
@@ -39,7 +40,7 @@ def count_right(recognizer, clips):
 
 
 def test_the_default_beats_one_microphone_against_a_talker(cockpit, network, recorded):
-    centre = Recognizer(COCKPIT, model=network, array=Array(channel=CENTRE + 1))
+    centre = Recognizer(COCKPIT, model=network, array=Array(channel=CENTRE))
     clips = recorded(4)
     assert count_right(cockpit, clips) >= max(4, count_right(centre, clips) + 1)
 

@@ -11,8 +11,9 @@ import pytest
 from benchmarks.bench import Bench
 from benchmarks.corpora import read_corpus
 from benchmarks.voices import draws, pooled, recogniser, spoken, trials
-from sayagain import Recognizer
+from sayagain import Recognizer, evaluate
 from sayagain.audio.files import read_audio
+from sayagain.lab.corpus import Corpus
 from sayagain.signal.noise import add_noise
 from tests.conftest import RATE, SHARED, needs_shared
 
@@ -23,17 +24,10 @@ CORPORA = SHARED / "corpora"
 @pytest.mark.parametrize(
     ("corpus", "floor"), [("words", 0.96), ("digits", 0.95), ("strings", 0.85)]
 )
-def test_first_choice(network, corpus, floor):
-    recognizer = Recognizer(CORPORA / corpus / "grammar.yaml", model=network)
+def test_first_choice(corpus, floor):
     rows = read_corpus(CORPORA / corpus, "held-out")
-    if corpus == "words":
-        vocabulary = {value.spoken.text for value in recognizer.grammar.lists["word"].values}
-        rows = [row for row in rows if row.text in vocabulary]
-    results = [recognizer.recognize(row.path, threshold=0) for row in rows]
-    assert (
-        np.mean([row.is_right(r.text, r.slots) for row, r in zip(rows, results, strict=True)])
-        > floor
-    )
+    run = evaluate(CORPORA / corpus / "grammar.yaml", Corpus(corpus, rows.__iter__), workers=1)
+    assert run.summary["first_choice"]["rate"] > floor
 
 
 def test_a_larger_network_keeps_its_place_in_a_sentence():

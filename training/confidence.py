@@ -18,6 +18,7 @@ import sayagain
 from sayagain.audio.clip import Clip
 from sayagain.engines.default import DefaultEngine
 from sayagain.engines.whisper.primed import FEW
+from sayagain.lab.labels import Judge
 from sayagain.profiles.takes import Takes
 from training.fitting import report_and_store
 from training.trials import KINDS, Trials
@@ -30,12 +31,12 @@ def run_batch(corpora, model, seed):
     network = sayagain.load_network(model)
     engine, found = DefaultEngine(network), []
     for kind, grammar, trials in Trials(corpora, seed).rounds():
-        snapshot = engine.prepare(grammar)
+        snapshot, judge = engine.prepare(grammar), Judge(grammar)
         for trial in trials:
             ranking = engine.rank(Clip(trial.samples[None]), snapshot, Takes())
             if ranking.evidence:
                 first = ranking.hypotheses[0].reading
-                right = trial.in_grammar and trial.row.is_right(first.text, first.slots)
+                right = trial.in_grammar and judge.is_right(trial.row, first)
                 found.append((kind, seed, ranking.evidence.features, right))
     return found
 

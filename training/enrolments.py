@@ -10,9 +10,10 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.corpora import join, read_corpus, telephone
+from benchmarks.corpora import join, read_corpus
 from sayagain.audio.clip import Clip
 from sayagain.audio.files import read_audio
+from sayagain.audio.telephone import telephone
 from sayagain.errors import AudioError
 from sayagain.profiles.intake import make_take
 from sayagain.profiles.takes import Takes

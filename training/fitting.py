@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 import sayagain
-from benchmarks.measures import calibration_error
 from sayagain.engines.calibration import Calibration
+from sayagain.lab.rates import calibration_error
 
 FOLDER = Path(sayagain.__file__).parent / "calibration"
 NETS, UNITS, DECAY = 4, 10, 4.0  # several small nets, averaged, vary less than one large one

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import Row, read_corpus, telephone
+from benchmarks.corpora import Row, read_corpus
 from sayagain.audio.files import read_audio
+from sayagain.audio.telephone import telephone
 from sayagain.grammar import Grammar, load_grammar
 from sayagain.grammar.formats.home_assistant import read_home_assistant
 from sayagain.grammar.model import Values
@@ -39,7 +40,7 @@ class Trial:
     in_grammar: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Joined(Row):
     """Several recordings, without their silences, one after another."""
 
@@ -49,7 +50,7 @@ class Joined(Row):
     @classmethod
     def of(cls, rows, pause_s):
         text = " ".join(row.text for row in rows).strip()
-        return cls(rows[0].path, rows[0].speaker, text, None, True, tuple(rows), pause_s)
+        return cls(rows[0].path, text, parts=tuple(rows), pause_s=pause_s)
 
     def samples(self):
         pieces = []

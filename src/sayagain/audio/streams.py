@@ -93,9 +93,10 @@ def _clocked(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
     """
     due = asked = time.monotonic()
     for chunk in chunks:
-        due += len(chunk.samples) / chunk.rate_hz
-        if (now := time.monotonic()) - asked > _WAITED_S:
-            due = max(due, now)
+        length_s, now = len(chunk.samples) / chunk.rate_hz, time.monotonic()
+        due += length_s
+        if now - asked > _WAITED_S:
+            due = now if now - asked > length_s / 2 else max(due, now)
         yield chunk._replace(heard_at=due)
         asked = time.monotonic()
 

@@ -12,8 +12,10 @@ from sayagain.cli.evaluate import compare, evaluate
 from sayagain.cli.examples import examples
 from sayagain.cli.grammar import check, parse, schema
 from sayagain.cli.listen import listen
+from sayagain.cli.papers import papers
 from sayagain.cli.profile import profile
 from sayagain.cli.recognize import recognize
+from sayagain.cli.record import record
 from sayagain.errors import OptionError, SayAgainError
 
 
@@ -39,6 +41,8 @@ class _Commands(click.Group):
         profile,
         evaluate,
         compare,
+        record,
+        papers,
         devices,
         check,
         parse,

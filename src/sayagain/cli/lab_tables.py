@@ -65,3 +65,23 @@ def print_comparison(comparison: Mapping[str, Any], first: str, second: str) -> 
         print_table((title, first, second, "Only in each", "p", "Better"), rows)
         show("")
     show("p is from McNemar's exact test. A run is called better if p is under 0.05.", "dim")
+
+
+def print_paper(name: str, rows: list[dict[str, Any]]) -> None:
+    def figure(row: Mapping[str, Any], whose: str) -> str:
+        return f"{row[whose]:.1f}" if row["unit"] and row[whose] else percent(row[whose])
+
+    print_table(
+        (name.capitalize(), "", "Here", "In the paper", "Trials"),
+        [
+            (
+                r["experiment"],
+                r["name"],
+                figure(r, "ours"),
+                figure(r, "theirs"),
+                r["trials"] or "too few takes",
+            )
+            for r in rows
+        ],
+    )
+    show("")

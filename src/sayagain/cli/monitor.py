@@ -22,9 +22,11 @@ from sayagain.errors import AudioError
 from sayagain.listening.events import Event, Fault, Partial, Speech
 from sayagain.listening.listener import Listener
 from sayagain.listening.stations import Stations
+from sayagain.listening.stream import DOZE_S
 from sayagain.result import Result
 
 _NOT_MEANT = ("no_wake", "crosstalk", "no_speech", "too_short")  # nobody is waiting for an answer
+_FRESH_S = 0.04
 _ECHO_S = 2.0, 0.6  # a rejection so soon after a tone, and so short, may be the tone itself
 
 
@@ -58,6 +60,7 @@ class Monitor:
         self._notes = Console(file=sys.stderr, soft_wrap=True)
         self._meter = Meter(self._notes)
         self._sounded_at = 0.0
+        self._speaking = 0
         self._idle = ""
 
     def run(self, switch: str | None, actions: Path | None, *, dry_run: bool) -> None:
@@ -116,8 +119,12 @@ class Monitor:
                 for listener in self._listeners:
                     (listener.press if down else listener.release)()
             yield chunk
+            fresh = chunk.heard_at and abs(time.monotonic() - chunk.heard_at) < _FRESH_S
+            if fresh and not (self._speaking or held):
+                time.sleep(DOZE_S)
 
     def _show(self, event: Event) -> None:
+        self._speaking += isinstance(event, Speech) - isinstance(event, Result)
         if isinstance(event, Speech | Partial):
             self._meter.caption = f"{getattr(event, 'text', '')}…"
         elif isinstance(event, Fault):

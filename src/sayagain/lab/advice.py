@@ -73,7 +73,7 @@ def conclusions(summary: Summary) -> Iterator[str]:
     if (worst := summary["worst_speaker"]) and worst["right"]["high"] < right["rate"]:
         share = percent(worst["right"]["rate"])
         remedy = "" if summary["profile"] or summary["synthetic"] else "; enrol this speaker"
-        yield f"The worst speaker, {worst['name']}, has {share} right{remedy}."
+        yield f"The worst of the main speakers, {worst['name']}, has {share} right{remedy}."
     errors = right["total"] - summary["first_choice"]["count"]
     for own in advice["pairs"]:
         one, other = own["pair"]

@@ -43,7 +43,8 @@ class Journal:
 
     def __iter__(self) -> Iterator[list[Trial]]:
         self._file.seek(0)
-        return ([Trial(*fields) for fields in json.loads(line)] for line in self._file)
+        for line in self._file:
+            yield [Trial(*fields) for fields in json.loads(line)]
 
     def __del__(self) -> None:
         self._file.close()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from sayagain.grammar import Automaton, Grammar
+from sayagain.grammar import Automaton, Grammar, Reading
 from sayagain.grammar.facts import Facts, within
 from sayagain.grammar.model import (
     Action,
@@ -70,7 +70,10 @@ class Judge:
         worded = [r.meaning for r in readings if first.command.by_text and not first.slots]
         return Label(kind, frozenset([first.intent.lower()]), first.slots, frozenset(worded))
 
-    def agrees(self, label: Label, choice: Alternative) -> bool:
+    def is_right(self, item: Item, choice: Alternative | Reading) -> bool:
+        return self.agrees(self.label(item), choice)
+
+    def agrees(self, label: Label, choice: Alternative | Reading) -> bool:
         if label.slots is None or (label.intents and choice.intent.lower() not in label.intents):
             return False
         if label.meanings:

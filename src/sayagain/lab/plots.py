@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 WIDTH, HEIGHT = 440, 290
-LEFT, RIGHT, TOP, BOTTOM = 62, 422, 12, 244
+LEFT, RIGHT, TOP, BOTTOM = 70, 422, 12, 244
 
 Points = Sequence[tuple[float | None, float | None]]
 

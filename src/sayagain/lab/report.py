@@ -26,6 +26,7 @@ MOST_ERRORS = 20_000
 MOST_SOUND_S = 2400
 """That is held in the file, at 4 kB a second. Later errors play the recording where it lies."""
 
+_FEWEST_IN_A_BIN = 5
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sayagain.lab", "."),
     autoescape=True,
@@ -67,8 +68,7 @@ def _errors(clips: Iterable[tuple[Item, list[Trial]]], bench: Bench) -> list[dic
             "file": trial.file,
             "speaker": trial.speaker,
             "condition": condition.name,
-            "said": trial.text or f"{trial.intent} {_values(trial.slots)}".strip() or "(no label)",
-            "heard": trial.heard if trial.text or not trial.slots else _values(trial.heard_slots),
+            **_said_and_heard(trial),
             "confidence": trial.confidence,
             "outcome": _outcome(trial),
         }
@@ -83,6 +83,18 @@ def _errors(clips: Iterable[tuple[Item, list[Trial]]], bench: Bench) -> list[dic
             )
         rows.append(row)
     return rows
+
+
+def _said_and_heard(trial: Trial) -> dict[str, str]:
+    """Where the label is only values, those that differ."""
+    if trial.text or not trial.slots or trial.rank == 1:
+        label = trial.text or (trial.heard if trial.rank == 1 else trial.intent)
+        return {"said": label or "(no label)", "heard": trial.heard}
+    said, heard = (
+        _values({name: value for name, value in one.items() if other.get(name) != value})
+        for one, other in ((trial.slots, trial.heard_slots), (trial.heard_slots, trial.slots))
+    )
+    return {"said": said or (f"not {heard}" if heard else trial.intent), "heard": trial.heard}
 
 
 def _values(slots: Mapping[str, Any]) -> str:
@@ -118,7 +130,8 @@ def _plots(summary: Mapping[str, Any], bench: Bench) -> dict[str, Any]:
         if condition.noise:
             point = condition.snr_db, own["right"]["rate"]
             by_noise.setdefault(Path(condition.noise).stem, []).append(point)
-    bins = [(own["confidence"], own["rate"]) for own in summary["calibration"]["bins"]]
+    full = (own for own in summary["calibration"]["bins"] if own["total"] >= _FEWEST_IN_A_BIN)
+    bins = [(own["confidence"], own["rate"]) for own in full]
     return {
         "noise": plots.plot(
             {name: sorted(points) for name, points in by_noise.items() if len(points) > 1},

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip
 from sayagain.audio.streams import Chunk
 from sayagain.decision import refused
@@ -19,6 +20,9 @@ from sayagain.signal.crosstalk import is_leak
 from sayagain.signal.detectors import BLOCKS_PER_S, Endpoints, make_detector
 from sayagain.signal.tape import Tape
 from sayagain.turn import Turn
+
+DOZE_S = 0.16
+"""While nobody speaks, sound is gathered for about so long: waking costs more than the work."""
 
 _DEAD_S = 3.0, 30.0  # of zeros: at the start, and later, when a noise gate may be the cause
 _AFTER_MUTE = 4  # quiet blocks that show that the machine's own voice has died away
@@ -50,6 +54,7 @@ class Stream:
         self.tape = Tape(make_detector(manner.endpoints), first.rate_hz, manner.channel)
         self._utterance: Utterance | None = None
         self._chunk, self._fed = first, 0
+        self._waiting: list[Floats] = []
         self._lost_s = 0.0
         self._quiet, self._needed = _AFTER_HARM, 0
         self._stuck = False
@@ -62,13 +67,27 @@ class Stream:
         return self._fed / self._form[0]
 
     def hear(self, chunk: Chunk | None) -> Iterator[Event]:
-        if chunk is not None:
-            yield from self._take_in(chunk)
-        for speaking in self.tape.push(None if chunk is None else chunk.samples.T):
+        if chunk is None or chunk.lost_s:
+            yield from self._catch_up()
+        if chunk is None:
+            yield from self._push(None)
+            if self._utterance:
+                yield self._result(self._utterance, self._utterance.finish())
+            return
+        yield from self._take_in(chunk)
+        self._waiting.append(chunk.samples.copy())
+        if self._utterance or sum(map(len, self._waiting)) >= 0.8 * DOZE_S * chunk.rate_hz:
+            yield from self._catch_up()
+
+    def _catch_up(self) -> Iterator[Event]:
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            yield from self._push(np.concatenate(waiting).T)
+
+    def _push(self, samples: Floats | None) -> Iterator[Event]:
+        for speaking in self.tape.push(samples):
             self._quiet = 0 if speaking else self._quiet + 1
             yield from self._step()
-        if chunk is None and self._utterance:
-            yield self._result(self._utterance, self._utterance.finish())
 
     def _take_in(self, chunk: Chunk) -> Iterator[Event]:
         if (chunk.rate_hz, chunk.samples.shape[1]) != self._form:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sayagain.arrays import Floats
 from sayagain.engines.papers.trained import Scored
@@ -42,6 +42,12 @@ def pattern(word: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.diff(np.einsum("st,tb->sb", shares, levels)) > 0).ravel()
 
 
+def updated(ones: Floats, heard: ArrayLike, times: int = 1) -> Floats:
+    """The probabilities of a word's bits, after it was `heard` so many more times."""
+    kept = RETENTION**times
+    return np.asarray(np.clip(kept * ones + (1 - kept) * np.asarray(heard), 1 - _SUREST, _SUREST))
+
+
 class Ames:
     """`updating` is the paper's SUBMAX, `fixed` its SW, and `vcs` the hard-wired classifier."""
 
@@ -71,5 +77,5 @@ class Ames:
             # keeps are taken to be like those that it does.
             weights = RETENTION ** np.arange(len(learnt))[::-1]
             recent = np.average([pattern(take.word) for take in learnt], axis=0, weights=weights)
-            ones = recent + (ones - recent) * RETENTION ** learnt[-1].serial
+            return updated(ones, recent, learnt[-1].serial)
         return np.asarray(ones.clip(1 - _SUREST, _SUREST))

@@ -87,10 +87,13 @@ class Hmm:
             self._adapt(used)
 
     def score(self, sound: Sound, active: Sequence[int]) -> Scored:
+        return Scored(self.scores(sound.word))
+
+    def scores(self, word: Floats) -> Floats:
         """Nats for each frame, over one Gaussian for all speech."""
-        frames = fmllr.apply(self.transform, features(sound.word, self._normalisation))
+        frames = fmllr.apply(self.transform, features(word, self._normalisation))
         totals = _warp(self._bank, frames).best / len(frames)
-        return Scored(np.maximum(totals[:-1] - totals[-1], _WORST))
+        return np.asarray(np.maximum(totals[:-1] - totals[-1], _WORST))
 
     def _adapt(self, used: list[tuple[Gaussians, Floats]]) -> None:
         for _ in range(2):
