@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sayagain.audio.devices import Microphone
     from sayagain.audio.streams import file_chunks
+    from sayagain.dialog.dialog import Dialog
     from sayagain.enrolment import Enrolment, enroll
     from sayagain.errors import (
         ActionError,
         AudioError,
+        DialogError,
         GrammarError,
         LabError,
         ModelError,
@@ -41,6 +43,8 @@ __all__ = [
     "Array",
     "AudioError",
     "Condition",
+    "Dialog",
+    "DialogError",
     "Enrolment",
     "Evaluation",
     "Event",
@@ -77,7 +81,7 @@ __all__ = [
 
 _HOMES = {
     "errors": "AudioError GrammarError ModelError OptionError SayAgainError "
-    "ActionError LabError ProfileError ProfileWarning",
+    "ActionError DialogError LabError ProfileError ProfileWarning",
     "grammar": "Grammar load_grammar",
     "model.cache": "load_network",
     "profiles.profile": "Profile",
@@ -94,6 +98,7 @@ _HOMES = {
     "lab.comparison": "compare",
     "lab.conditions": "Condition",
     "lab.evaluation": "Evaluation evaluate",
+    "dialog.dialog": "Dialog",
     "listening.events": "Event Fault Partial Speech",
     "listening.listener": "Listener",
     "listening.stations": "Stations",

@@ -41,5 +41,9 @@ class LabError(SayAgainError, ValueError):
     """A corpus or a run that cannot be read, written or used."""
 
 
+class DialogError(SayAgainError, ValueError):
+    """A faulty dialog, or one that cannot be carried as it was asked to be."""
+
+
 class ActionError(SayAgainError, ValueError):
     """A faulty actions file, or an action or a talk switch that cannot be used."""

@@ -51,7 +51,9 @@ class Turn:
 
     def warm_up(self) -> None:
         """Load and compile now what the first utterance needs, so that it is not answered late."""
-        self.engine.rank(_a_word(), self.grammar, self.takes)
+        if not self.grammar.warm:
+            self.engine.rank(_a_word(), self.grammar, self.takes)
+            self.grammar.warm = True
 
     def conclude(self, attempt: Attempt, **fields: Any) -> Result:
         """The attempt's result, with some `fields` changed, and able to teach the profile."""

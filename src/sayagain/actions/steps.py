@@ -93,10 +93,16 @@ class Webhook:
 
     def deed(self, result: Result) -> Deed:
         url = fill(self.url, result, partial(quote, safe=""))
-        headers = {"Content-Type": "application/json", **self.headers}
-        request = urllib.request.Request(url, json.dumps(result.to_dict()).encode(), headers)
-        opener = urllib.request.build_opener(_NoRedirects)
-        return Deed(f"post to {url}", lambda: opener.open(request, timeout=_TIMEOUT_S).close())
+        body = json.dumps(result.to_dict())
+        return Deed(f"post to {url}", partial(post, url, body, self.headers))
+
+
+def post(url: str, body: str, headers: Mapping[str, str]) -> None:
+    """Of JSON."""
+    request = urllib.request.Request(
+        url, body.encode(), {"Content-Type": "application/json", **headers}
+    )
+    urllib.request.build_opener(_NoRedirects).open(request, timeout=_TIMEOUT_S).close()
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from sayagain.cli.devices import devices
+from sayagain.cli.dialog import dialog
 from sayagain.cli.enroll import enroll
 from sayagain.cli.evaluate import compare, evaluate
 from sayagain.cli.examples import examples
@@ -16,6 +17,7 @@ from sayagain.cli.papers import papers
 from sayagain.cli.profile import profile
 from sayagain.cli.recognize import recognize
 from sayagain.cli.record import record
+from sayagain.cli.serve import calls, serve
 from sayagain.errors import OptionError, SayAgainError
 
 
@@ -43,6 +45,9 @@ class _Commands(click.Group):
         compare,
         record,
         papers,
+        dialog,
+        serve,
+        calls,
         devices,
         check,
         parse,

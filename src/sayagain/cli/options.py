@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import runpy
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -31,6 +32,20 @@ def _lists(
     return {n: lines_of(p, decode(Sources(p.parent).read(p), p)) for n, p in paths.items()}
 
 
+def _functions(ctx: click.Context, option: click.Parameter, file: str | None) -> dict[str, Any]:
+    try:
+        names = runpy.run_path(file) if file else {}
+    except Exception as error:  # the user's own code
+        raise click.BadParameter(f"{type(error).__name__}: {error}") from error
+    return {name: own for name, own in names.items() if callable(own) and name[0] != "_"}
+
+
+functions_option = click.option(
+    "--functions",
+    metavar="FILE.py",
+    callback=_functions,
+    help="Run this Python file, for the functions that the dialog's `do` steps name.",
+)
 learn_option = click.option(
     "--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed."
 )

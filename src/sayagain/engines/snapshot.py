@@ -18,6 +18,9 @@ _MAX_STATES = 400_000
 
 
 class Snapshot:
+    warm = False
+    """Whether anything has been recognised with it ahead of need."""
+
     def __init__(self, grammar: Grammar) -> None:
         self.automaton = Automaton(grammar)
         self.read = lru_cache(REMEMBERED)(self.automaton.read)

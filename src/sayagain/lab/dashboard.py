@@ -68,7 +68,7 @@ class Dashboard:
 
         noises: list[tuple[Floats, float]] = [
             (stretch(self._diffuse), snr_db),
-            (rng.normal(size=voice.shape), _HISS_DB),
+            (rng.standard_normal(voice.shape, np.float32), _HISS_DB),
         ]
         if talk is not None:
             noises.append((self._through(rng.choice(self._others), stretch(talk)), talk_db))

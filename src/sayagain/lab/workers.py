@@ -1,5 +1,6 @@
 """Shares work among this machine's cores or a Dask cluster, and gives it back in order."""
 
+import gc
 import itertools
 import multiprocessing
 import os
@@ -50,6 +51,7 @@ def mapper(workers: int, scheduler: str | None = None) -> Iterator[Map]:
             # A fork shares the loaded network, and is safe only while there is one thread.
             forking = sys.platform == "linux" and threading.active_count() == 1
             context = multiprocessing.get_context("fork" if forking else "spawn")
+            gc.collect()  # a child would wait for ever on the threads of a dead audio filter
             pool = ProcessPoolExecutor(workers, context, _start_worker)
             stack.callback(pool.shutdown, cancel_futures=True)
             pool.submit(int)

@@ -20,7 +20,7 @@ from sayagain.listening.utterance import Patience
 from sayagain.profiles.settings import checked_settings
 from sayagain.recognizer import Recognizer
 from sayagain.result import Result
-from sayagain.signal.detectors import DEFAULT_ENDPOINTS, Endpoints
+from sayagain.signal.detectors import DEFAULT_ENDPOINTS, Endpoints, make_detector
 from sayagain.turn import Turn
 
 _SELECTION = ("state", "intents", "lists", "context")
@@ -70,6 +70,7 @@ class Listener(Streaming):
         self._told_state = False
         self.change(grammar=grammar, **choices)
         self._turn(self._choices)[0].warm_up()
+        make_detector(endpoints)
 
     @property
     def recognizer(self) -> Recognizer:

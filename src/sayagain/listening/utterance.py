@@ -17,7 +17,8 @@ _RIVAL = 0.05  # the confidence of an alternative whose going on is worth waitin
 _TALK_S = 1.5  # speech so long that begins no command is not heard again until it ends
 _PARTIAL_BLOCKS = 25
 _WEAK = 10 ** (-15 / 10)  # of the loudest pulse
-_CLICK_BLOCKS = 3
+_CLICK_BLOCKS, _BLIP_BLOCKS, _FADING_BLOCKS = 3, 12, 18
+_SURE = 0.9
 
 
 class Patience(NamedTuple):
@@ -41,7 +42,7 @@ class Utterance:
         self.start = tape.pulses[0].start if tape.pulses else tape.now
         self._tape, self._patience, self._channel = tape, patience, channel
         self._heard: Heard | None = None
-        self._heard_to = self._shown_at = self.start
+        self._heard_to = self._spoken_to = self._shown_at = self.start
         self._wait_s = 0.0
         self._talk = False
 
@@ -55,12 +56,33 @@ class Utterance:
 
     def step(self) -> Heard | None:
         """The outcome, once the utterance is over."""
-        quiet_s, hopeless_s = self._tape.quiet_s, _HOPELESS * self._patience.pause_s
+        tape = self._tape
         if self._heard_to != self._stop:
-            if quiet_s < (hopeless_s if self._talk else _QUICK_S):
+            if tape.quiet_s < (_HOPELESS * self._patience.pause_s if self._talk else _QUICK_S):
                 return None
-            self._wait_s = self._waiting_s(self.finish().attempt)
-        return self._heard if quiet_s >= self._wait_s else None
+            before, since = self._heard, self._heard_to
+            attempt = self.finish().attempt
+            added = sum(
+                pulse.stop - max(pulse.start, since) for pulse in tape.pulses if pulse.stop > since
+            )
+            # A clatter that adds no word must not prolong the wait into the next utterance.
+            if not before or added > _BLIP_BLOCKS or _words(before.attempt) != _words(attempt):
+                self._spoken_to = self._stop
+            self._wait_s = self._waiting_s(attempt)
+        return (
+            self._last_look()
+            if (tape.now - self._spoken_to) / BLOCKS_PER_S >= self._wait_s
+            else None
+        )
+
+    def _last_look(self) -> Heard:
+        """In noise the detector misses a fading last word, and the wait has brought it in."""
+        heard, (first, now) = self.finish(), self._span()
+        ranking = heard.attempt.ranking
+        if ranking.confidence > _SURE or ranking.so_far == "" or now - self._stop < _FADING_BLOCKS:
+            return heard
+        longer = self._hear(first, self._stop + _FADING_BLOCKS)
+        return max(heard, longer, key=lambda own: own.attempt.ranking.confidence)
 
     def finish(self) -> Heard:
         """The first of the candidate endpoints that is accepted, or else the widest."""

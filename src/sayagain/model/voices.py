@@ -1,4 +1,4 @@
-"""Speech synthesised by Piper. What has been said once is kept in the cache."""
+"""Speech synthesised by Piper."""
 
 import hashlib
 import os
@@ -18,19 +18,22 @@ VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
 """Both were trained on recordings in the public domain."""
 
 
+def speak(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Clip:
+    """Always the same. `voice` is one of Piper's names, or its `.onnx` file."""
+    config = extra("piper", "voices").SynthesisConfig(
+        noise_scale=0, noise_w_scale=0, length_scale=slowness
+    )
+    loaded = _load(voice)
+    chunks = [chunk.audio_float_array for chunk in loaded.synthesize(text, config)]
+    return Clip.from_array(0.7 * np.concatenate([np.zeros(99), *chunks]), loaded.config.sample_rate)
+
+
 def synthesised(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Path:
-    """A WAV file at 16 kHz, always the same. `voice` is one of Piper's names, or its `.onnx`."""
+    """The same as a WAV file, which is kept in the cache."""
     name = hashlib.sha256(repr((text, voice, slowness)).encode()).hexdigest()[:32]
     path = cache_folder("speech") / f"{name}.wav"
     if not path.exists():
-        config = extra("piper", "voices").SynthesisConfig(
-            noise_scale=0, noise_w_scale=0, length_scale=slowness
-        )
-        loaded = _load(voice)
-        chunks = [chunk.audio_float_array for chunk in loaded.synthesize(text, config)]
-        clip = Clip.from_array(
-            0.7 * np.concatenate([np.zeros(2), *chunks]), loaded.config.sample_rate
-        )
+        clip = speak(text, voice, slowness)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             (partial := path.with_suffix(f".{os.getpid()}")).write_bytes(clip.wav())

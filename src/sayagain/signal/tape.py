@@ -124,7 +124,8 @@ class Tape:
             self.pulses.append(Pulse(self.now - 1, self.now, energy))
         elif last and self.now - last.stop > _JOINED and last.stop - last.start < _SHORTEST:
             self.pulses.pop()
-        needed = min(self.pulses[0].start if self.pulses else self.now, self.held or self.now)
+        needed = self.pulses[0].start if self.pulses else self.now
+        needed = needed if self.held is None else min(needed, self.held)
         while len(self._blocks) > self.now - needed + KEPT:
             self._blocks.popleft()
 

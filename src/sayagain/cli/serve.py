@@ -1,0 +1,101 @@
+"""`sayagain serve` and `calls`."""
+
+import json
+import logging
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sayagain.cli.options import functions_option
+
+_PORT = click.IntRange(1, 65535)
+_calls = click.option(
+    "--calls",
+    type=Path,
+    metavar="FILE",
+    help="The outcomes' database.  [default: in your data folder]",
+)
+
+
+def _address(ctx: click.Context, option: click.Parameter, value: str | None) -> Any:
+    found = re.fullmatch(r"([\w.-]+)(?::(\d{1,5}))?", value or "", re.ASCII)
+    if value and not (found and 0 < int(found[2] or 1) < 2**16):
+        raise click.BadParameter("write it as HOST or HOST:PORT")
+    return found and (found[1], int(found[2] or 5060))
+
+
+@click.command()
+@click.option("--dialog", metavar="FILE", required=True, help="What callers talk to.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=_PORT, default=8000, show_default=True, help="For HTTP.")
+@click.option("--audiosocket-port", type=_PORT, metavar="N", help="For Asterisk.")
+@click.option("--sip-port", type=_PORT, metavar="N", help="For SIP, over UDP.")
+@click.option("--sip-proxy", metavar="HOST:PORT", callback=_address, help="For plain numbers.")
+@click.option("--sip-user", metavar="NAME", help="Register, with SAYAGAIN_SIP_PASSWORD.")
+@click.option("--public-host", metavar="ADDRESS", help="That SIP peers reach this server at.")
+@click.option("--allow", multiple=True, metavar="ADDRESS[/BITS]", help="A peer that may call.")
+@_calls
+@click.option("--webhook", metavar="URL", help="Post each finished call there.")
+@click.option(
+    "--max-calls", type=click.IntRange(1), default=128, show_default=True, help="At once."
+)
+@click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
+@click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: a core each]")
+@functions_option
+def serve(
+    dialog: str, functions: Any, calls: Path | None, threads: int | None, **settings: Any
+) -> None:
+    """Answer telephone calls with a dialog, until Ctrl-C or SIGTERM."""
+    from sayagain.extras import extra
+
+    if settings["webhook"] and not re.match(r"https?://\S+$", settings["webhook"]):
+        raise click.UsageError("--webhook must start with http:// or https://")
+    for module in ("uvicorn", "fastapi"):
+        extra(module, "server")
+    from sayagain.dialog.dialog import Dialog
+    from sayagain.serve.calls import default_file
+    from sayagain.serve.server import Settings
+    from sayagain.serve.server import serve as run
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("sayagain").setLevel(logging.INFO)
+    logging.getLogger("aiosipua").setLevel(logging.CRITICAL)  # it prints a traceback for any junk
+    secrets = {
+        name: os.environ.get(f"SAYAGAIN_{name.upper()}") for name in ("token", "sip_password")
+    }
+    settings |= {
+        "calls": calls or default_file(),
+        "threads": threads or min(os.cpu_count() or 1, 4),
+    }
+    settings |= secrets
+    run(Dialog(dialog, functions), Settings(**settings))
+
+
+@click.command()
+@click.argument("call_id", metavar="[ID]", required=False)
+@_calls
+@click.option("--dialog", metavar="FILE", help="Only the calls to this one.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def calls(call_id: str | None, calls: Path | None, dialog: str | None, as_json: bool) -> None:
+    """Sum up the finished calls: the share automated, and where callers fail. Or show one."""
+    from sayagain.cli.table import counted, print_table, show
+    from sayagain.lab.rates import percent
+    from sayagain.serve.calls import Calls, default_file
+
+    stored = Calls(calls or default_file(), create=False)
+    if not (
+        found := stored.get(call_id) if call_id else stored.summary(dialog and Path(dialog).name)
+    ):
+        raise click.ClickException("there is no such call")
+    if as_json or call_id:
+        click.echo(json.dumps(found, indent=None if as_json else 2))
+        return
+    shares = f"{percent(found['automated'])} automated, overhead {percent(found['overhead'])}"
+    show(f"{counted(found['calls'], 'call')}: {shares}\n")
+    print_table(("Outcome", "Calls"), found["outcomes"].items())
+    if rows := [(s, why, n) for s, own in found["failures"].items() for why, n in own.items()]:
+        show("")
+        print_table(("Step", "Trouble", "Times"), rows)

@@ -1,0 +1,1 @@
+"""Prompts, retries and verification. Nothing here has a socket or a clock."""

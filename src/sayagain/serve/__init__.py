@@ -1,0 +1,1 @@
+"""Dialogs by telephone, and what is known of the calls over HTTP."""

@@ -1,0 +1,33 @@
+"""What comes down one line, as keys and as the listener's events."""
+
+import numpy as np
+
+from sayagain.arrays import Floats
+from sayagain.audio.clip import as_floats
+from sayagain.listening.events import Event
+from sayagain.listening.listener import Listener
+from sayagain.signal.echo import EchoGuard
+from sayagain.signal.keytones import KeyTones
+
+_PIECE = 800  # samples
+
+
+class Ear:
+    """It does the heavy work, so it runs off the event loop; one thread at a time."""
+
+    def __init__(self, listener: Listener, *, telephone: bool) -> None:
+        self.listener, self._telephone = listener, telephone
+        self._echo, self._tones = EchoGuard(), KeyTones()
+
+    def hear(self, pcm: bytes, sent: bytes | None) -> tuple[str, list[Event]]:
+        samples, keys = _floats(pcm), ""
+        if self._telephone:
+            source = None if sent is None else _floats(sent)
+            pieces = np.array_split(samples, -(-len(samples) // _PIECE))
+            samples = np.concatenate([self._echo.clean(piece, source) for piece in pieces])
+            keys = self._tones.hear(samples)
+        return keys, self.listener.feed(samples)
+
+
+def _floats(pcm: bytes) -> Floats:
+    return as_floats(np.frombuffer(pcm, "<i2"))
