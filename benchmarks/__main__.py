@@ -10,12 +10,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import listening, profiles, suites, telephone
+from benchmarks import lab, listening, profiles, suites, telephone
 from benchmarks.bench import Bench
 from benchmarks.corpora import PARTS
 from benchmarks.processes import processor
 
-SUITES = suites.SUITES | profiles.SUITES | listening.SUITES | telephone.SUITES
+SUITES = suites.SUITES | profiles.SUITES | listening.SUITES | lab.SUITES | telephone.SUITES
 
 
 def main():

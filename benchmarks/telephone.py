@@ -74,8 +74,9 @@ def calls(bench):
             waits_ms = [1000 * (call.prompts[-1] - call.said_at) for call in made]
             median, slow = np.percentile(waits_ms, [50, 95])
             print(
-                f"  {'answers' if answers else 'other words'} within {spread_s} s: right {share(right)}, "
-                f"wrong {wrong}; next prompt after {median:.0f} ms, 95% {slow:.0f} ms; {load:.0%} of a core",
+                f"  {'answers' if answers else 'other words'} within {spread_s} s: "
+                f"right {share(right)}, wrong {wrong}; next prompt after {median:.0f} ms, "
+                f"95% {slow:.0f} ms; {load:.0%} of a core",
                 flush=True,
             )
 
@@ -152,8 +153,8 @@ def entry(bench):
         total, power = counts["entries"], counts["extra"] - counts["asked again"]
         print(
             f"  {takes} takes of each: wrong {counts['wrong']} of {total:,}, to the operator "
-            f"{counts['operator']}; overhead {power / total:.1%}, and {counts['extra'] / total:.1%} "
-            "with read-backs that were repeated",
+            f"{counts['operator']}; overhead {power / total:.1%}, and "
+            f"{counts['extra'] / total:.1%} with read-backs that were repeated",
             flush=True,
         )
 

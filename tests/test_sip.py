@@ -199,11 +199,13 @@ def test_bad_packets_lost_packets_and_key_events(serve, records, write):
             "v=0\r\no=- 1 1 IN IP4 127.0.0.1\r\ns=-\r\nc=IN IP4 127.0.0.1\r\nt=0 0\r\n"
             f"m=audio {media.getsockname()[1]} RTP/AVP 0 96\r\na=rtpmap:96 telephone-event/8000\r\n"
         )
-        invite = (
-            f"INVITE sip:ivr@127.0.0.1 SIP/2.0\r\nVia: SIP/2.0/UDP 127.0.0.1:{signalling.getsockname()[1]}"
-            ";branch=z9hG4bK1\r\nFrom: <sip:a@127.0.0.1>;tag=1\r\nTo: <sip:ivr@127.0.0.1>\r\nCall-ID: one\r\n"
-            f"CSeq: 1 INVITE\r\nContent-Type: application/sdp\r\nContent-Length: {len(sdp)}\r\n\r\n{sdp}"
-        )
+        lines = [
+            "INVITE sip:ivr@127.0.0.1 SIP/2.0",
+            f"Via: SIP/2.0/UDP 127.0.0.1:{signalling.getsockname()[1]};branch=z9hG4bK1",
+            *("From: <sip:a@127.0.0.1>;tag=1", "To: <sip:ivr@127.0.0.1>", "Call-ID: one"),
+            *("CSeq: 1 INVITE", "Content-Type: application/sdp", f"Content-Length: {len(sdp)}"),
+        ]
+        invite = "\r\n".join([*lines, "", sdp])
         for message in ("\0junk", invite[:90], invite, invite):
             signalling.sendto(message.encode(), ("127.0.0.1", server.port))
         _, address = media.recvfrom(999)

@@ -12,8 +12,9 @@ from sayagain.dialog.steps import Asking, Prompt, Step
 from sayagain.result import Result
 
 SURE = 0.9
-"""The confidence that needs no reading back, and that a "yes" to a read-back needs."""
+"""The confidence that needs no reading back."""
 
+_SURE_YES = 0.8
 _WORTH_OFFERING = 0.15  # all the choices' confidence, where the first was rejected
 _FAINTEST = 1e-4  # of a later choice
 _CONFIRMING = 3  # tries at one read-back
@@ -113,7 +114,7 @@ class Entry:
             said = self._yes_no.keyed(answer) if isinstance(answer, str) else None
             if isinstance(answer, Result) and answer.accepted:
                 said = answer.slots["value"]
-                said = None if said == "yes" and answer.confidence < SURE else said
+                said = None if said == "yes" and answer.confidence < _SURE_YES else said
             if said:
                 return bool(said == "yes")
             self._transactions += 1

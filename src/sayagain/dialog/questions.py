@@ -51,6 +51,7 @@ def everywhere(grammar: Grammar, words: Words) -> Grammar:
             EVERYWHERE + name,
             Choice(tuple(map(Text, words[name]))),
             threshold=None if name in ("help", "repeat") else _SURE_TO_LEAVE,
+            rare=True,
         )
         for name in list(WORDS)[2:]
         if words[name]
@@ -66,8 +67,9 @@ def nothing(language: str) -> Question:
 def choice(options: Mapping[str, Sequence[str]], language: str, kind: str = "choice") -> Question:
     """Keys 1 to 9 are the first nine options."""
     commands = tuple(
-        Command("Answer", Choice(tuple(map(Text, phrases))), {"value": value})
+        Command("Answer", Text(phrase), {"value": value}, rare=number > 0)
         for value, phrases in options.items()
+        for number, phrase in enumerate(phrases)
     )
     keys = dict(zip("123456789", options, strict=False))
     grammar = Grammar(commands=commands, language=language)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
 from sayagain.grammar import Automaton, Grammar
@@ -35,8 +36,13 @@ class Snapshot:
 
     @cached_property
     def choices(self) -> int:
-        """How many different sentences a sample of the grammar showed."""
-        return len(set(self.sample)) or 1
+        """How many different sentences a sample of the grammar showed, but for rare ones."""
+        grammar, sample = self.automaton.grammar, self.sample
+        if len(usual := tuple(c for c in grammar.commands if not c.rare)) < len(grammar.commands):
+            sample = list(
+                itertools.islice(sample_sentences(replace(grammar, commands=usual)), _DRAWS)
+            )
+        return len(set(sample)) or 1
 
     def is_wake(self, text: str) -> bool:
         """Whether the text is a wake phrase and no more."""

@@ -193,6 +193,8 @@ class Command:
     context: Context | None = None
     by_text: bool = False
     """Whether a sentence that fills no slot means its words, and not only the intent."""
+    rare: bool = False
+    """Whether it is so seldom said that it makes other speech no less likely."""
     origin: str = ""
     """`file:line`, for messages."""
 

@@ -9,7 +9,7 @@ from sayagain.listening.listener import Listener
 from sayagain.signal.echo import EchoGuard
 from sayagain.signal.keytones import KeyTones
 
-_PIECE = 800  # samples
+_PIECE = 640  # samples
 
 
 class Ear:
@@ -23,7 +23,7 @@ class Ear:
         samples, keys = _floats(pcm), ""
         if self._telephone:
             source = None if sent is None else _floats(sent)
-            pieces = np.array_split(samples, -(-len(samples) // _PIECE))
+            pieces = (samples[at : at + _PIECE] for at in range(0, len(samples), _PIECE))
             samples = np.concatenate([self._echo.clean(piece, source) for piece in pieces])
             keys = self._tones.hear(samples)
         return keys, self.listener.feed(samples)

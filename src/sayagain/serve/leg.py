@@ -10,15 +10,15 @@ from concurrent.futures import Executor
 import numpy as np
 
 from sayagain.arrays import Floats
-from sayagain.listening.events import Event
+from sayagain.listening.events import Event, Fault
+from sayagain.result import Result
 from sayagain.serve.ear import Ear
 from sayagain.signal.echo import SENT
 from sayagain.signal.keytones import LINE_HZ
 
 FRAME_S = 0.02
 
-_GATHERED = 3  # frames that are heard at once
-_GAP_S = 0.15  # with nothing from the far end, after which silence stands in
+_GATHERED = {False: 8, True: 3}  # frames that are heard at once, by whether someone is speaking
 _BACKLOG_S = 60  # of sound that a peer may be ahead by
 _RELAYED = 10  # frames that may wait for the other party
 _TWIN_S = 2.0  # between a key's event and its tone
@@ -32,6 +32,8 @@ class Leg(ABC):
 
     telephone = True
     rate_hz = LINE_HZ
+    gap_s = 0.5
+    """With nothing from the far end, after which silence stands in."""
 
     def __init__(self) -> None:
         self.events: deque[Event | str] = deque(maxlen=_MOST_EVENTS)
@@ -46,7 +48,7 @@ class Leg(ABC):
         self._out, self._in = bytearray(), bytearray()
         self._sent: deque[bytes] = deque([bytes(self._frame)] * 52, 52)
         self._silent = len(self._sent)
-        self._hearing = False
+        self._hearing = self._speaking = False
         self._unpaired: deque[tuple[str, bool, float]] = deque(maxlen=32)
 
     @abstractmethod
@@ -112,9 +114,9 @@ class Leg(ABC):
         self.send(frame)
         if self.partner or not self.ear:
             return
-        if now - self.heard_at > _GAP_S:
+        if now - self.heard_at > self.gap_s:
             self._in += bytes(self._frame)
-        if not self._hearing and len(self._in) >= _GATHERED * self._frame:
+        if not self._hearing and len(self._in) >= _GATHERED[self._speaking] * self._frame:
             size = min(len(self._in) // 2 * 2, 50 * self._frame)
             pcm, self._hearing = bytes(self._in[:size]), True
             del self._in[:size]
@@ -134,5 +136,6 @@ class Leg(ABC):
         for key in keys:
             self.press(key, tone=True)
         if events:
+            self._speaking = not isinstance(events[-1], Result | Fault)
             self.events += events
             self.changed.set()

@@ -23,6 +23,8 @@ _LONGEST_GAP = 960  # samples that are made up for lost packets
 class Rtp(Leg, asyncio.DatagramProtocol):
     """Sound goes only to a host that has shown itself: the one that signalled, or one that sent."""
 
+    gap_s = 0.15  # a telephone may send nothing while it is quiet
+
     def __init__(self) -> None:
         super().__init__()
         self.codec, self.key_type = 0, 101

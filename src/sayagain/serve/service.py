@@ -1,5 +1,7 @@
 """What all calls of one dialog share: its recognisers, its voice, its clock and its threads."""
 
+from __future__ import annotations
+
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -37,10 +37,18 @@ class Account:
     public_host: str | None = None
 
 
-class _Transport(UdpSipTransport):
+class _Transport(UdpSipTransport, asyncio.DatagramProtocol):
     """Repeats a request until it is answered."""
 
     unanswered: dict[tuple[str | None, str], Any]
+
+    async def start(self) -> None:
+        """The library's own protocol refuses uvloop's transports."""
+        loop = asyncio.get_running_loop()
+        self._udp_transport, _ = await loop.create_datagram_endpoint(lambda: self, self.local_addr)
+
+    def datagram_received(self, data: bytes, address: Any) -> None:
+        self._dispatch(data, address[:2])
 
     def send(self, message: Any, addr: Address) -> None:
         super().send(message, addr)

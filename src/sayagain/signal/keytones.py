@@ -22,7 +22,7 @@ _TWIST_DB = -5.5, 9.5  # the low tone over the high; -4 to 8 must be accepted
 _FAINTEST = (10 ** (-46 / 20) * _TAPER.sum() / 2) ** 2
 _PURE = 0.8  # of the band's power is in the two tones
 _HITS, _MISSES = 4, 7  # frames that start a key, and that end it
-_SILENCE = 0.004
+_SILENCE = 0.004  # root mean square
 _LONG = 280  # the window for keys under talk
 _LONG_TAPER = np.kaiser(_LONG, 2.5).astype(np.float32)
 _NOMINAL = np.rint(np.array([*ROWS_HZ, *COLUMNS_HZ]) * _SIZE / LINE_HZ).astype(int)
@@ -54,6 +54,7 @@ class KeyTones:
         self._down = self._last = ""
         self._hits = self._misses = 0
         self._level_db, self._trusted = np.zeros(2, np.float32), 0
+        self._unjudged = np.zeros((0, _LONG), np.float32)
         self._earlier: deque[tuple[str, Floats]] = deque(maxlen=_EARLIER)
 
     def hear(self, samples: Floats) -> str:
@@ -61,12 +62,19 @@ class KeyTones:
         joined, keys = np.concatenate([self._rest, samples]), ""
         count = max(0, (len(joined) - _LONG) // _HOP + 1)
         self._rest = joined[count * _HOP :]
-        if not count or np.abs(joined).max() < _SILENCE:
+        if not count or joined @ joined < _SILENCE**2 * _LONG:
             self._trusted -= count
             self._earlier.clear()
+            self._unjudged = self._unjudged[:0]
             return "".join(self._step("") for _ in range(min(count, _MISSES)))
         frames = joined[_HOP * np.arange(count)[:, None] + np.arange(_LONG)]
-        clear, (masked, levels_db) = _clear_keys(frames), _masked_keys(frames)
+        clear = _clear_keys(frames)
+        if self._trusted <= 0 and not (any(clear) or self._down):
+            self._last = ""
+            self._unjudged = np.concatenate([self._unjudged, frames])[-_EARLIER:]
+            return ""
+        self._earlier.extend(zip(*_masked_keys(self._unjudged), strict=True))
+        self._unjudged, (masked, levels_db) = frames[:0], _masked_keys(frames)
         for sure, key, level_db in zip(clear, masked, levels_db, strict=True):
             self._trusted -= not self._down
             self._earlier.append((key, level_db))

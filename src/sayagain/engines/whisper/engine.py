@@ -23,6 +23,7 @@ SHARPNESS = 1.3  # turns the search's scores into log odds between commands
 
 _HABIT = -0.65  # the weight of the decoder's liking for a first word, whatever it hears
 _NEAR = 6.0  # nats under the best, within which a habit could change the order
+_BEYOND_DOUBT = -0.3
 _SHORT_FRAMES = 200
 _UNLIKELY, _UNLIKELY_ONCE = -1.0, -3.0  # nats for each token, and for all
 _SLOWEST_S = 0.8  # of speech, for a token
@@ -127,6 +128,8 @@ class Decoder:
         first = steps[-1].log_prob
         if grammar.choices > FEW or len(power) > _SHORT_FRAMES or first < -_NEAR:
             return 0.0
+        if first > _BEYOND_DOUBT:
+            return first / 10  # as a second hearing of so clear a word would
         twice = self.network.encode(log_mel(np.concatenate([power, power])))
         return grammar.score(twice, [[step.token for step in steps]], ending=False)[0] - first
 
