@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sayagain import parse
-from tests.conftest import run_cli
+from tests.conftest import COCKPIT, HEADING, run_cli
 
 ROOT = Path(__file__).parents[1]
 
@@ -15,7 +15,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/listening.md"])
 def test_python_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     run_cli("examples")
@@ -36,6 +36,16 @@ def test_python_examples(page, tmp_path, monkeypatch, capsys):
 )
 def test_grammar_examples(write, page, text, slots):
     assert parse(write(blocks(page, "yaml")[0]), text).slots == slots
+
+
+def test_the_dialog_and_the_actions_in_the_docs(write):
+    typed = run_cli(
+        "dialog", write(blocks("docs/dialogs.md", "yaml")[0]), "--text", input=b"small\ntwo\nyes\n"
+    )
+    assert "2 small, coming up." in typed.stdout
+    actions = write(blocks("docs/actions.md", "yaml")[0])
+    done = run_cli("listen", COCKPIT, "--input", HEADING, "--actions", actions, "--dry-run")
+    assert "Would press h 270 enter" in done.stderr
 
 
 def test_links_lead_somewhere():

@@ -15,6 +15,7 @@ SURE = 0.9
 """The confidence that needs no reading back."""
 
 _SURE_YES = 0.8
+_RISK = 0.01  # that both the choice and the "yes" to it were misheard
 _WORTH_OFFERING = 0.15  # all the choices' confidence, where the first was rejected
 _FAINTEST = 1e-4  # of a later choice
 _CONFIRMING = 3  # tries at one read-back
@@ -32,6 +33,7 @@ class Candidate(NamedTuple):
     words: str
     """To read back."""
     text: str = ""
+    confidence: float = 1.0
 
 
 class Entry:
@@ -78,7 +80,9 @@ class Entry:
             return (answer.audio, None) if answer.audio else (None, "no_speech")
         choices = [own for own in answer.alternatives if not own.intent.startswith(EVERYWHERE)]
         candidates = [
-            Candidate(value, value if question.kind == "digits" else own.text, own.text)
+            Candidate(
+                value, value if question.kind == "digits" else own.text, own.text, own.confidence
+            )
             for own in choices
             if own.confidence >= _FAINTEST and (value := question.said(own)) is not None
         ]
@@ -94,27 +98,31 @@ class Entry:
     def _verify(
         self, candidates: list[Candidate], heard: Result | None
     ) -> Generator[Request, Any, tuple[Any, str | None]]:
+        left = 1.0  # of the probability, once the refused choices are gone
         for number, candidate in enumerate(candidates[: self._asking.choices]):
             if number and candidate.value in self._offered:
                 continue
             self._transactions += bool(number)
             prompt = self._prompt("next_choice" if number else "confirm", candidate.words)
-            if (yield from self._confirmed(prompt)):
+            if (yield from self._confirmed(prompt, 1 - candidate.confidence / left)):
                 if self._learn and heard and not self._asking.secret:
                     yield Do(partial(heard.correct, candidate.text))
                 return candidate.value, None
             self._offered.append(candidate.value)
+            left = max(left - candidate.confidence, 1e-4)
         return None, "refused"
 
-    def _confirmed(self, prompt: Prompt) -> Generator[Request, Any, bool]:
-        """A wrong "yes" is the one way to a wrong entry, so it must be sure; a "no" need not be."""
+    def _confirmed(self, prompt: Prompt, doubt: float) -> Generator[Request, Any, bool]:
+        """A wrong "yes" is the one way to a wrong entry. The more `doubt`, the surer it must be."""
         lead: Prompt = ()
         for _ in range(_CONFIRMING):
             answer = yield from self._ask(lead, prompt, self._yes_no, "confirm")
             said = self._yes_no.keyed(answer) if isinstance(answer, str) else None
             if isinstance(answer, Result) and answer.accepted:
                 said = answer.slots["value"]
-                said = None if said == "yes" and answer.confidence < _SURE_YES else said
+                doubt *= 1 - answer.confidence
+                sure = answer.confidence >= _SURE_YES and doubt <= _RISK
+                said = said if sure or said == "no" else None
             if said:
                 return bool(said == "yes")
             self._transactions += 1
