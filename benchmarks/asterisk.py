@@ -1,52 +1,25 @@
 """A stand-in for Asterisk, written from AudioSocket's description. It shares no code with us."""
 
 import asyncio
-import contextlib
-import json
-import socket
 import struct
-import subprocess
-import sys
 import time
-import urllib.request
 import uuid
 
 import numpy as np
 
+from benchmarks import servers
+
 FRAME = 320
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-class Server:
-    """`sayagain serve`, as a process."""
+class Server(servers.Server):
+    """One that takes calls."""
 
     def __init__(self, dialog, calls, *options, transport="--audiosocket-port", **popen):
-        self.http, self.port = free_port(), free_port()
-        command = [sys.executable, "-m", "sayagain", "serve", "--dialog", dialog, "--calls", calls]
-        command += ["--port", self.http, transport, self.port, *options]
-        self.process = subprocess.Popen(list(map(str, command)), **popen)
-        while self.process.poll() is None:
-            with contextlib.suppress(OSError):
-                self.get("/health")
-                return
-            time.sleep(0.1)
-        raise RuntimeError("the server did not start")
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-
-    def get(self, path, **headers):
-        request = urllib.request.Request(f"http://127.0.0.1:{self.http}{path}", headers=headers)
-        with urllib.request.urlopen(request, timeout=10) as response:
-            return json.load(response)
+        self.port = servers.free_port()
+        super().__init__(
+            "--dialog", dialog, "--calls", calls, transport, self.port, *options, **popen
+        )
 
     def call(self, **options):
         return Call(self.port, **options)

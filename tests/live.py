@@ -94,14 +94,18 @@ def screen():
         yield f":{server.stdout.readline().decode().strip()}"
 
 
-@pytest.fixture
-def page():
-    """In Debian's Chromium."""
+@contextlib.contextmanager
+def chromium():
+    """Gives what opens a page in Debian's Chromium, with some flags."""
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium")):
+    if not (path := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page()
-        browser.close()
+        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=flags).new_page()
+
+
+@pytest.fixture
+def page():
+    with chromium() as launch:
+        yield launch()

@@ -215,7 +215,6 @@ def test_sigterm_lets_a_call_finish(tmp_path):
         ([EXAMPLES / "billing.dialog.yaml", "--audiosocket-port", 9], "AudioSocket cannot"),
         ([EXAMPLES / "billing.dialog.yaml", "--sip-port", 9], "--sip-proxy"),
         ([YES_NO, "--audiosocket-port", 9, "--host", "0.0.0.0"], "SAYAGAIN_TOKEN"),
-        ([YES_NO], "needs --audiosocket-port"),
     ],
 )
 def test_what_cannot_work_is_refused_at_the_start(options, words, tmp_path):

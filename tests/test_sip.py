@@ -17,7 +17,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.asterisk import Server, free_port
+from benchmarks.asterisk import Server
+from benchmarks.servers import free_port
 from sayagain import Recognizer
 from tests.conftest import EXAMPLES, stream
 from tests.live import running, until

@@ -45,5 +45,13 @@ class DialogError(SayAgainError, ValueError):
     """A faulty dialog, or one that cannot be carried as it was asked to be."""
 
 
+class NotFoundError(SayAgainError, LookupError):
+    """The server has nothing of that name."""
+
+
+class BusyError(SayAgainError, RuntimeError):
+    """The server has no room just now."""
+
+
 class ActionError(SayAgainError, ValueError):
     """A faulty actions file, or an action or a talk switch that cannot be used."""

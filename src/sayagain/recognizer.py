@@ -111,6 +111,10 @@ class Recognizer:
             return replace(Result.of_error(error), file=file, next_state=turn.state)
         return turn.conclude(attempt, file=file)
 
+    @property
+    def network_name(self) -> str | None:
+        return getattr(self._options["model"], "name", None)
+
     def with_grammar(self, grammar: GrammarSource) -> Recognizer:
         """A recogniser like this one, on the same network, for another grammar."""
         return Recognizer(grammar, profile=self.profile, array=self._array, **self._options)

@@ -80,6 +80,18 @@ class Reviewer:
         return own, int(scores.argmax()), float(scores.max())
 
 
+def likenesses(takes: Takes, network: Network) -> list[dict[str, Any]]:
+    """The pairs of words that are nearest in this voice; at 1, as near as a word's own takes."""
+    reviewer, pairs = Reviewer(network), dict[tuple[str, ...], list[float]]()
+    voice = takes.derived(reviewer.framer.key, lambda takes: Voice(takes, reviewer.framer))
+    for number, take in enumerate(takes if takes.labels[1:] else ()):
+        own, label, rival = reviewer._scores(voice, take, number)
+        pair = tuple(sorted([take.label, voice.labels[label]]))
+        pairs.setdefault(pair, []).append(max(rival, 0) / max(own or _USUAL, 0.1))
+    ranked = sorted(((float(np.median(own)), pair) for pair, own in pairs.items()), reverse=True)
+    return [{"words": list(pair), "likeness": round(score, 2)} for score, pair in ranked[:10]]
+
+
 @dataclass(frozen=True)
 class Trial:
     """One take, recognised by a profile that lacked it."""

@@ -1,6 +1,7 @@
 """Reads recordings with PyAV. The format is told from the content, never from the name."""
 
 import io
+import math
 import os
 from collections.abc import Iterator
 from typing import Any, BinaryIO, cast
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip, as_floats
-from sayagain.audio.resample import MAX_CHANNELS, Resampler, check_length
+from sayagain.audio.resample import MAX_CHANNELS, RATE_HZ, Resampler, check_length
 from sayagain.errors import AudioError, OptionError
 
 MAX_BYTES = 512 * 2**20
@@ -28,7 +29,7 @@ AudioFile = str | os.PathLike[str] | bytes | BinaryIO
 """A path, the bytes of a file, or a file opened for reading bytes."""
 
 
-def read_audio(source: AudioFile) -> Clip:
+def read_audio(source: AudioFile, most_samples: float = math.inf) -> Clip:
     """Decode a whole recording. Raises `AudioError`, with a stable `code`, if it cannot."""
     data = _read_bytes(source)
     if not data:
@@ -42,6 +43,8 @@ def read_audio(source: AudioFile) -> Clip:
         resampler = resampler or Resampler(rate_hz)
         duration_s += piece.shape[1] / rate_hz
         check_length(duration_s)
+        if duration_s * len(piece) * max(RATE_HZ, rate_hz / 3) > most_samples:
+            raise AudioError("unsupported", "it has too many channels for its length; send less")
         resampler.add(piece)
     if resampler is None:
         raise AudioError("empty", "the file has no samples")

@@ -106,8 +106,8 @@ def _speak(talk: "Conversation", model: str | None, device: str | None, as_json:
     from sayagain.audio.devices import Microphone
     from sayagain.audio.resample import RATE_HZ
     from sayagain.dialog.requests import Ask, Say, transcript
-    from sayagain.serve.local import converse
-    from sayagain.serve.service import Service
+    from sayagain.serve.phone.local import converse
+    from sayagain.serve.phone.service import Service
 
     service, shown = Service(talk.dialog, RATE_HZ, model, 1), 0
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -36,7 +36,7 @@ def list_(path: str, words: tuple[str, ...], each: bool, as_json: bool) -> None:
     takes = Takes(opened.select(*words)) if words else opened.takes
     if as_json:
         counts = {label: len(own) for label, own in takes.by_label.items()}
-        click.echo(json.dumps({"words": counts, "takes": [_facts(take) for take in takes]}))
+        click.echo(json.dumps({"words": counts, "takes": [take.facts() for take in takes]}))
     else:
         (print_takes if each or words else print_words)(takes)
 
@@ -142,11 +142,6 @@ def set_(path: str, reset: bool, **settings: float | None) -> None:
         opened.set(**(settings if reset else given))
     pause_s, longest_s = Patience(**opened.settings)
     click.echo(f"A command may pause for {pause_s:g} s, and last {longest_s:g} s.")
-
-
-def _facts(take: "Take") -> dict[str, Any]:
-    names = ("id", "text", "speaker", "source", "origin", "added", "duration_s")
-    return {name: getattr(take, name) for name in names}
 
 
 def _report(verb: str, takes: "list[Take]") -> None:

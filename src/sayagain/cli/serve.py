@@ -1,7 +1,6 @@
 """`sayagain serve` and `calls`."""
 
 import json
-import logging
 import os
 import re
 from pathlib import Path
@@ -27,51 +26,64 @@ def _address(ctx: click.Context, option: click.Parameter, value: str | None) -> 
     return found and (found[1], int(found[2] or 5060))
 
 
+def _url(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    if value and not re.fullmatch(r"https?://\S+", value):
+        raise click.BadParameter("it must start with http:// or https://")
+    return value
+
+
 @click.command()
-@click.option("--dialog", metavar="FILE", required=True, help="What callers talk to.")
+@click.argument("grammars", metavar="[GRAMMAR]...", nargs=-1, type=Path)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=_PORT, default=8000, show_default=True, help="For HTTP.")
+@click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="For the grammars.")
+@click.option("--profiles", type=Path, metavar="FOLDER", help="[default: in your data folder]")
+@click.option("--vosk-port", type=_PORT, metavar="N", help="For vosk-server's clients; often 2700.")
+@click.option("--wyoming-port", type=_PORT, metavar="N", help="For Home Assistant; often 10300.")
+@click.option("--zeroconf", is_flag=True, help="Announce the Wyoming port by mDNS.")
+@click.option("--home-assistant", metavar="URL", callback=_url, help="Follow its exposed names.")
+@click.option("--stock", metavar="LANGUAGE", help="Serve Home Assistant's own sentences too.")
+@click.option("--dialog", metavar="FILE", help="What callers talk to.")
 @click.option("--audiosocket-port", type=_PORT, metavar="N", help="For Asterisk.")
 @click.option("--sip-port", type=_PORT, metavar="N", help="For SIP, over UDP.")
 @click.option("--sip-proxy", metavar="HOST:PORT", callback=_address, help="For plain numbers.")
 @click.option("--sip-user", metavar="NAME", help="Register, with SAYAGAIN_SIP_PASSWORD.")
 @click.option("--public-host", metavar="ADDRESS", help="That SIP peers reach this server at.")
-@click.option("--allow", multiple=True, metavar="ADDRESS[/BITS]", help="A peer that may call.")
+@click.option("--allow", multiple=True, metavar="ADDRESS[/BITS]", help="A peer that may connect.")
 @_calls
-@click.option("--webhook", metavar="URL", help="Post each finished call there.")
+@click.option("--webhook", metavar="URL", callback=_url, help="Post each finished call there.")
 @click.option(
     "--max-calls", type=click.IntRange(1), default=128, show_default=True, help="At once."
 )
 @click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
 @click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: a core each]")
 @functions_option
-def serve(
-    dialog: str, functions: Any, calls: Path | None, threads: int | None, **settings: Any
-) -> None:
-    """Answer telephone calls with a dialog, until Ctrl-C or SIGTERM."""
+def serve(dialog: str | None, functions: Any, **given: Any) -> None:
+    """Serve each GRAMMAR, and the workbench, until Ctrl-C or SIGTERM; or answer calls.
+
+    With neither a grammar nor a dialog, it serves the cockpit example.
+    """
     from sayagain.extras import extra
 
-    if settings["webhook"] and not re.match(r"https?://\S+$", settings["webhook"]):
-        raise click.UsageError("--webhook must start with http:// or https://")
-    for module in ("uvicorn", "fastapi"):
-        extra(module, "server")
+    extra("sayagain.serve.server", "server")
     from sayagain.dialog.dialog import Dialog
-    from sayagain.serve.calls import default_file
-    from sayagain.serve.server import Settings
+    from sayagain.serve.logs import start_logging
+    from sayagain.serve.phone.calls import default_file
     from sayagain.serve.server import serve as run
+    from sayagain.serve.settings import Settings
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("sayagain").setLevel(logging.INFO)
-    logging.getLogger("aiosipua").setLevel(logging.CRITICAL)  # it prints a traceback for any junk
-    secrets = {
-        name: os.environ.get(f"SAYAGAIN_{name.upper()}") for name in ("token", "sip_password")
+    start_logging()
+    example = Path(__file__).parents[1] / "examples" / "cockpit.yaml"
+    defaults = {
+        "grammars": () if dialog or given["stock"] else (example,),
+        "calls": default_file(),
+        "profiles": default_file().with_name("profiles"),
+        "threads": min(os.cpu_count() or 1, 4),
     }
-    settings |= {
-        "calls": calls or default_file(),
-        "threads": threads or min(os.cpu_count() or 1, 4),
-    }
-    settings |= secrets
-    run(Dialog(dialog, functions), Settings(**settings))
+    given |= {name: given[name] or value for name, value in defaults.items()}
+    for name in ("token", "sip_password", "home_assistant_token"):
+        given[name] = os.environ.get(f"SAYAGAIN_{name.upper()}")
+    run(Settings(dialog=Dialog(dialog, functions) if dialog else None, **given))
 
 
 @click.command()
@@ -83,7 +95,7 @@ def calls(call_id: str | None, calls: Path | None, dialog: str | None, as_json: 
     """Sum up the finished calls: the share automated, and where callers fail. Or show one."""
     from sayagain.cli.table import counted, print_table, show
     from sayagain.lab.rates import percent
-    from sayagain.serve.calls import Calls, default_file
+    from sayagain.serve.phone.calls import Calls, default_file
 
     stored = Calls(calls or default_file(), create=False)
     if not (

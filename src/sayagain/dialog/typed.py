@@ -18,6 +18,7 @@ from sayagain.dialog.requests import (
     Transfer,
     transcript,
 )
+from sayagain.dialog.steps import Prompt
 from sayagain.parsing import MAX_LENGTH, parse
 from sayagain.result import Result
 
@@ -31,16 +32,24 @@ _DOUBTFUL = 0.7
 
 def carry(talk: Conversation, show: Callable[[str], None], read: Callable[[], str]) -> None:
     """`show` is given each prompt and event, and `read` gives each typed reply."""
+    advance(talk, show)
+    while talk.request:
+        answer(talk, read())
+        advance(talk, show)
+
+
+def advance(
+    talk: Conversation, show: Callable[[str], None], play: Callable[[Prompt], None] | None = None
+) -> None:
+    """Until it needs an `answer`, or is over."""
     while request := talk.request:
         reply: object = True
         if isinstance(request, Say | Ask):
-            party = "" if request.to == "caller" else f"(to {request.to}) "
-            show(party + transcript(request.prompt))
-        if isinstance(request, Dial):
+            show(f"(to {request.to}) " * (request.to != "caller") + transcript(request.prompt))
+            if play:
+                play(request.prompt)
+        elif isinstance(request, Dial):
             show(f"[calling {request.number}: type 'answer' or 'busy']")
-            reply = (line := read().strip().lower()) == "answer"
-        elif isinstance(request, Ask):
-            reply = _answer(request, line := read().strip())
         elif isinstance(request, Transfer):
             show(f"[transferred to {request.number}]")
         elif isinstance(request, Bridge):
@@ -51,12 +60,19 @@ def carry(talk: Conversation, show: Callable[[str], None], read: Callable[[], st
             except Exception as error:  # the owner's own code
                 show(f"[the function failed: {error!r}]")
                 reply = error
-        if not isinstance(request, Ask | Dial) or line.lower() != "/hang up":
-            talk.reply(reply)
-        elif isinstance(request, Ask) and request.to != "caller":
-            talk.callee_hung_up()
-        else:
-            talk.caller_hung_up()
+        if isinstance(request, Ask | Dial):
+            return
+        talk.reply(reply)
+
+
+def answer(talk: Conversation, line: str) -> None:
+    request, line = talk.request, line.strip()
+    if line.lower() != "/hang up":
+        talk.reply(_answer(request, line) if isinstance(request, Ask) else line.lower() == "answer")
+    elif isinstance(request, Ask) and request.to != "caller":
+        talk.callee_hung_up()
+    else:
+        talk.caller_hung_up()
 
 
 def _answer(ask: Ask, line: str) -> Answer:
@@ -66,7 +82,7 @@ def _answer(ask: Ask, line: str) -> Answer:
         return Result(status="too_long" if "long" in line.lower() else "too_short")
     if not line:
         return None
-    first, *others = (parse(ask.question.grammar, t[:MAX_LENGTH]) for t in line.split("|"))
+    first, *others = (parse(ask.question.grammar, t[:MAX_LENGTH]) for t in line.split("|")[:5])
     if not first.accepted:
         rejected = refused(Result(status="rejected"), "not_a_command")
         return rejected.holding(Clip(np.zeros((1, 1), np.float32))) if ask.voice else None

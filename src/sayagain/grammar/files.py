@@ -1,5 +1,6 @@
 """Opens a grammar, tells its format from its content, and hands it to that format's reader."""
 
+import json
 import os
 import re
 from collections.abc import Callable
@@ -8,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import GrammarError
+from sayagain.extras import extra
 from sayagain.grammar.formats.home_assistant import TOP, read_documents
 from sayagain.grammar.formats.phrases import read_phrases
 from sayagain.grammar.formats.sources import Sources, decode, fault
 from sayagain.grammar.model import Grammar
-from sayagain.grammar.nodes import compose
+from sayagain.grammar.nodes import Node, compose
 from sayagain.grammar.saved import saved_threshold
 
 GrammarSource = str | os.PathLike[str] | Grammar
@@ -33,6 +35,16 @@ def load_grammar(path: str | os.PathLike[str]) -> Grammar:
     except RecursionError as error:
         raise fault(path, 1, "brackets, rules or files nest too deeply; flatten them") from error
     return replace(grammar, threshold=saved_threshold(path))
+
+
+def with_stock_sentences(language: str, folder: Path | None = None) -> Grammar:
+    """Home Assistant's own sentences, after those in a folder of the user's."""
+    intents = extra("home_assistant_intents", "homeassistant")
+    if not (stock := intents.get_intents(language)):
+        raise GrammarError(f"Home Assistant has no sentences in '{language}'")
+    data = json.dumps({"intents": stock["intents"]}, ensure_ascii=False).encode()
+    own = _documents(folder)[0] if folder else []
+    return read_documents([*own, compose(data, "Home Assistant's stock sentences")], language)
 
 
 def _read_file(path: Path) -> Grammar:
@@ -75,6 +87,11 @@ def _srgs_syntax(data: bytes) -> Callable[[Any, bytes], None]:
 
 
 def _read_folder(folder: Path) -> Grammar:
+    documents, languages = _documents(folder)
+    return read_documents(documents, *languages)
+
+
+def _documents(folder: Path) -> tuple[list[Node], list[str]]:
     """`custom_sentences/en`, or `custom_sentences` if it holds only one language."""
     paths = sorted(
         path
@@ -91,7 +108,7 @@ def _read_folder(folder: Path) -> Grammar:
     texts = [(path, data) for path in paths if _has_content(data := sources.read(path))]
     if not texts:
         raise fault(paths[0], 1, "the grammar is empty; add an 'intents:' section")
-    return read_documents([compose(data, str(path)) for path, data in texts], *languages)
+    return [compose(data, str(path)) for path, data in texts], languages
 
 
 def _has_content(data: bytes) -> bool:

@@ -14,7 +14,7 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "speaker": ("speaker",),
 }
 
-_AUDIO = re.compile(
+AUDIO_SUFFIX = re.compile(
     r"\.(wave?|w64|flac|mp3|og[ag]|opus|m4a|mp4|webm|mka|aac|aif[cf]?|au|caf|amr|wma)",
     re.IGNORECASE,
 )
@@ -46,7 +46,7 @@ def read_folders(root: Path, fault: Callable[[str], SayAgainError] = ProfileErro
             for folder in sorted(root.iterdir())
             if folder.is_dir() and not folder.name.startswith((".", "_"))
             for file in sorted(folder.rglob("[!.]*"))
-            if _AUDIO.fullmatch(file.suffix)
+            if AUDIO_SUFFIX.fullmatch(file.suffix)
         ]
     except OSError as error:
         raise fault(f"{root}: cannot read the folder: {error.strerror}") from error

@@ -74,6 +74,10 @@ class Take:
     def endpoints(self) -> slice:
         return find_activity(mel_power(self.samples)).word_samples
 
+    def facts(self) -> dict[str, Any]:
+        names = ("id", "text", "speaker", "source", "origin", "added", "duration_s")
+        return {name: getattr(self, name) for name in names}
+
     @property
     def duration_s(self) -> float:
         return len(self.pcm) / 2 / RATE_HZ

@@ -1,1 +1,1 @@
-"""Dialogs by telephone, and what is known of the calls over HTTP."""
+"""The server: HTTP, WebSocket, Wyoming, Vosk's protocol, telephones and the workbench."""

@@ -31,26 +31,44 @@ class Access:
         if not is_loopback(host) and not token:
             raise OptionError(f"to listen on {host}, set a token in SAYAGAIN_TOKEN")
         if not is_loopback(host) and open_ports and not peers:
-            raise OptionError(f"to take calls on {host}, name the peers that may call with --allow")
+            raise OptionError(
+                f"on {host}, name the peers that may use Wyoming, Vosk or telephones with --allow"
+            )
 
     def allows(self, host: str) -> bool:
         return is_loopback(host) or (
             bool(host) and any(ipaddress.ip_address(host) in own for own in self._peers)
         )
 
-    def refusal(self, headers: Mapping[str, str]) -> tuple[int, str] | None:
+    @property
+    def needs_token(self) -> bool:
+        return bool(self._token)
+
+    def refusal(self, headers: Mapping[str, str], token: str | None) -> tuple[int, str] | None:
         """Another web site in the user's browser can send neither the token nor our own name."""
-        host, origin = headers.get("host", ""), headers.get("origin")
-        if self._token:
-            given = headers.get("authorization", "").encode(errors="replace")
-            right = secrets.compare_digest(given, f"Bearer {self._token}".encode())
-            return None if right else (401, "send the token as 'Authorization: Bearer TOKEN'")
-        try:
-            ours = is_loopback(urlsplit(f"//{host}").hostname or "")
-        except ValueError:
-            ours = False
-        return (
-            None
-            if ours and origin in (None, f"http://{host}")
-            else (403, "this server is for this machine alone")
+        if not self._token:
+            ours = self.is_own_site(headers) and is_loopback(_host(headers))
+            return None if ours else (403, "this server is for this machine alone")
+        given = f"Bearer {token}" if token else headers.get("authorization", "")
+        right = secrets.compare_digest(
+            given.encode(errors="replace"), f"Bearer {self._token}".encode()
         )
+        return None if right else (401, "send the token as 'Authorization: Bearer TOKEN'")
+
+    def is_own_site(self, headers: Mapping[str, str]) -> bool:
+        """False for a page of another site, even one whose name has been pointed at us."""
+        if not (origin := headers.get("origin", "")).startswith("http") and origin != "null":
+            return headers.get("sec-fetch-site") != "cross-site" and "extension" not in origin
+        named = (
+            not is_loopback(host := _host(headers))
+            and any(map(str.isalpha, host))
+            and ":" not in host
+        )
+        return origin.partition("://")[2] == headers.get("host") and not named
+
+
+def _host(headers: Mapping[str, str]) -> str:
+    try:
+        return urlsplit(f"//{headers.get('host', '')}").hostname or ""
+    except ValueError:
+        return ""

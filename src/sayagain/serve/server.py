@@ -6,128 +6,181 @@ import logging
 import signal
 import socket
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
+from typing import Any
 
 import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from sayagain.dialog.dialog import Dialog
-from sayagain.dialog.steps import PLACE
-from sayagain.errors import DialogError, OptionError
-from sayagain.extras import extra
+from sayagain.errors import SayAgainError
 from sayagain.serve.access import Access
-from sayagain.serve.audiosocket import AudioSocket
-from sayagain.serve.calls import Calls
-from sayagain.serve.exchange import Exchange
+from sayagain.serve.catalog import Catalog
+from sayagain.serve.core import Core
 from sayagain.serve.http import make_app
-from sayagain.serve.service import Service
-from sayagain.serve.webhook import Webhook
+from sayagain.serve.phone.audiosocket import AudioSocket
+from sayagain.serve.phone.calls import Calls
+from sayagain.serve.phone.exchange import Exchange
+from sayagain.serve.phone.service import Service
+from sayagain.serve.phone.webhook import Webhook
+from sayagain.serve.settings import Settings
 from sayagain.signal.keytones import LINE_HZ
 
-GRACE_S = 5.0
+GRACE_S = 5
+MOST_CONNECTIONS = 900
+
+_FIRST_REQUEST_S = 10
+_MESSAGE_BYTES = 2**22
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    host: str
-    port: int
-    audiosocket_port: int | None
-    sip_port: int | None
-    sip_proxy: tuple[str, int] | None
-    sip_user: str | None
-    sip_password: str | None = field(repr=False)
-    public_host: str | None
-    allow: tuple[str, ...]
-    token: str | None = field(repr=False)
-    calls: Path
-    webhook: str | None
-    max_calls: int
-    model: str | None
-    threads: int
-
-
-def serve(dialog: Dialog, settings: Settings) -> None:
-    _check_transports(dialog, settings)
-    access = Access(settings.host, settings.token, settings.allow, open_ports=True)
-    with contextlib.closing(Calls(settings.calls)) as calls:
-        service = Service(dialog, LINE_HZ, settings.model, settings.threads)
-        config = uvicorn.Config(
-            "", log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+def serve(settings: Settings) -> None:
+    open_ports = settings.telephones or settings.wyoming_port or settings.vosk_port
+    access = Access(settings.host, settings.token, settings.allow, open_ports=bool(open_ports))
+    catalog = Catalog(
+        settings.grammars, model=settings.model, stock=settings.stock, threshold=settings.threshold
+    )
+    loops = uvicorn.Config("", log_config=None).get_loop_factory()
+    with contextlib.closing(catalog), asyncio.Runner(loop_factory=loops) as runner:
+        runner.run(
+            _Server(settings, Core(catalog, settings.profiles, settings.threads), access).run()
         )
-        with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
-            runner.run(_run(service, calls, access, settings, config))
 
 
-async def _run(
-    service: Service, calls: Calls, access: Access, settings: Settings, config: uvicorn.Config
-) -> None:
-    loop, host, stop = asyncio.get_running_loop(), settings.host, asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    webhook = Webhook(settings.webhook, calls) if settings.webhook else None
-    exchange = Exchange(service, calls, settings.max_calls, webhook)
-    async with contextlib.AsyncExitStack() as stack:
+class _Server:
+    def __init__(self, settings: Settings, core: Core, access: Access) -> None:
+        self._settings, self._core, self._access = settings, core, access
+        self._stack = contextlib.AsyncExitStack()
+
+    async def run(self) -> None:
+        settings, loop, stop = self._settings, asyncio.get_running_loop(), asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        async with self._stack:
+            exchange = await self._telephones() if settings.telephones else None
+            await self._others()
+            self._serve(
+                "HTTP", make_app(self._core, self._access, settings.dialog, exchange), settings.port
+            )
+            _log.info("the workbench is at http://%s:%d/", settings.host, settings.port)
+            await stop.wait()
+            if exchange:  # HTTP outlasts the calls, whose dialplans will ask for their outcomes
+                await exchange.stop(GRACE_S)
+
+    async def _telephones(self) -> Exchange:
+        settings, allows = self._settings, self._access.allows
+        assert settings.dialog
+        calls = self._stack.enter_context(contextlib.closing(Calls(settings.calls)))
+        network = self._core.catalog.network(settings.dialog.yes_no.grammar.base_language)
+        service = Service(settings.dialog, LINE_HZ, network, settings.threads)
+        if webhook := Webhook(settings.webhook, calls) if settings.webhook else None:
+            self._stack.callback(asyncio.create_task(webhook.run()).cancel)
+        exchange = Exchange(service, calls, settings.max_calls, webhook)
         if port := settings.audiosocket_port:
-            with _opening("AudioSocket", host, port):
-                listener = await loop.create_server(
-                    lambda: AudioSocket(exchange, access.allows), host, port, backlog=1024
-                )
-            stack.callback(listener.close)
+            protocol, own = (
+                partial(AudioSocket, exchange, allows),
+                self._socket("AudioSocket", port),
+            )
+            self._stack.callback(
+                (
+                    await asyncio.get_running_loop().create_server(protocol, sock=own, backlog=1024)
+                ).close
+            )
         if port := settings.sip_port:
-            from sayagain.serve.sip import Account, Sip
+            from sayagain.serve.phone.sip import Account, Sip
 
             account = Account(
                 settings.sip_proxy, settings.sip_user, settings.sip_password, settings.public_host
             )
-            with _opening("SIP", host, port):
-                await (sip := Sip(exchange, (host, port), account, access.allows)).start()
-            stack.push_async_callback(sip.stop)
-        with _opening("HTTP", host, settings.port):
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            http_socket = socket.create_server((host, settings.port), family=family, backlog=1024)
-        config.app = make_app(exchange, access)
+            with self._opening("SIP", port):
+                await (sip := Sip(exchange, (settings.host, port), account, allows)).start()
+            self._stack.push_async_callback(sip.stop)
+        return exchange
+
+    async def _others(self) -> None:
+        settings, core = self._settings, self._core
+        if settings.home_assistant:
+            from sayagain.serve.home_assistant import follow
+
+            following = follow(core, settings.home_assistant, settings.home_assistant_token or "")
+            self._stack.callback(asyncio.create_task(following).cancel)
+        if port := settings.wyoming_port:
+            from sayagain.serve.wyoming import serve_wyoming
+
+            handler, own = partial(serve_wyoming, core, self._access), self._socket("Wyoming", port)
+            self._stack.callback((await asyncio.start_server(handler, sock=own)).close)
+        if settings.zeroconf and port:
+            from wyoming.zeroconf import HomeAssistantZeroconf
+
+            host = settings.public_host or (None if settings.host == "0.0.0.0" else settings.host)
+            with self._opening("mDNS", port):
+                await HomeAssistantZeroconf(port, "sayagain", host).register_server()
+        if port := settings.vosk_port:
+            from sayagain.serve.vosk import Vosk
+
+            self._serve("Vosk", Vosk(core, self._access), port, ws_ping_interval=None)
+
+    def _serve(self, name: str, app: ASGIApp, port: int, **options: Any) -> None:
+        config = uvicorn.Config(
+            app,
+            http=_Impatient,
+            interface="asgi3",
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=MOST_CONNECTIONS,
+            timeout_graceful_shutdown=GRACE_S,
+            ws_max_size=_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            **options,
+        )
         http = _Http(config)
-        serving = asyncio.create_task(http.serve([http_socket]))
-        if webhook:
-            stack.callback(asyncio.create_task(webhook.run()).cancel)
-        await stop.wait()
-        await exchange.stop(GRACE_S)
-        http.should_exit = True
-        await serving
+        serving = asyncio.create_task(http.serve([self._socket(name, port)]))
+        self._stack.push_async_callback(asyncio.wait, [serving])
+        self._stack.callback(setattr, http, "should_exit", True)
+
+    def _socket(self, name: str, port: int) -> socket.socket:
+        family = socket.AF_INET6 if ":" in self._settings.host else socket.AF_INET
+        with self._opening(name, port):
+            made = socket.create_server((self._settings.host, port), family=family, backlog=1024)
+        made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return made
+
+    @contextlib.contextmanager
+    def _opening(self, name: str, port: int) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            where = f"{self._settings.host}:{port}"
+            raise SayAgainError(
+                f"cannot open {name} on {where}: {error.strerror or error}"
+            ) from error
+        _log.info("%s on %s:%d", name, self._settings.host, port)
 
 
 class _Http(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """It must outlast the calls, whose dialplans will ask for their outcomes."""
         yield
 
 
-@contextlib.contextmanager
-def _opening(name: str, host: str, port: int) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DialogError(
-            f"cannot open {name} on {host}:{port}: {error.strerror or error}"
-        ) from error
-    _log.info("%s on %s:%d", name, host, port)
+class _Impatient(HttpToolsProtocol):
+    """Uvicorn would wait for ever for a request's head."""
 
+    _timer: asyncio.TimerHandle
 
-def _check_transports(dialog: Dialog, settings: Settings) -> None:
-    if not (settings.audiosocket_port or settings.sip_port):
-        raise OptionError("a dialog needs --audiosocket-port or --sip-port")
-    if settings.sip_user and not settings.sip_proxy:
-        raise OptionError("--sip-user needs --sip-proxy")
-    if settings.sip_port:
-        extra("aiosipua", "server")
-        if settings.host in ("0.0.0.0", "::") and not settings.public_host:
-            raise OptionError("SIP must tell peers its address; give --public-host, or one --host")
-    for step in (step for step in dialog.steps.values() if step.kind == "call"):
-        where = f"{step.origin}: the step '{step.name}' places a call"
-        if settings.audiosocket_port:
-            raise DialogError(f"{where}, which AudioSocket cannot; use only --sip-port")
-        if not settings.sip_proxy and (PLACE.search(step.argument) or "@" not in step.argument):
-            raise DialogError(f"{where} to a plain number; say where with --sip-proxy HOST:PORT")
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(_FIRST_REQUEST_S, transport.close)
+
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._timer.cancel()
+        self._timer = self.loop.call_later(_FIRST_REQUEST_S, self.transport.close)
+
+    def on_headers_complete(self) -> None:
+        self._timer.cancel()
+        super().on_headers_complete()

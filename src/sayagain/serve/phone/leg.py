@@ -12,7 +12,7 @@ import numpy as np
 from sayagain.arrays import Floats
 from sayagain.listening.events import Event, Fault
 from sayagain.result import Result
-from sayagain.serve.ear import Ear
+from sayagain.serve.phone.ear import Ear
 from sayagain.signal.echo import SENT
 from sayagain.signal.keytones import LINE_HZ
 

@@ -10,7 +10,7 @@ from aiortp.codecs import get_codec
 from aiortp.dtmf import DtmfEvent
 from aiortp.packet import RtpPacket
 
-from sayagain.serve.leg import Leg
+from sayagain.serve.phone.leg import Leg
 from sayagain.signal.keytones import KEYS
 
 CODECS = {0: "PCMU", 8: "PCMA"}

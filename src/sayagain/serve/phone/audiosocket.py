@@ -8,8 +8,8 @@ from typing import cast
 import numpy as np
 
 from sayagain.audio.resample import Resampler
-from sayagain.serve.exchange import Exchange
-from sayagain.serve.leg import Leg
+from sayagain.serve.phone.exchange import Exchange
+from sayagain.serve.phone.leg import Leg
 from sayagain.signal.keytones import KEYS, LINE_HZ
 
 _END, _ID, _KEY, _AUDIO, _ERROR = 0x00, 0x01, 0x03, 0x10, 0xFF

@@ -13,8 +13,8 @@ from sayagain.engines.choice import ModelSource
 from sayagain.grammar import Grammar
 from sayagain.listening.listener import Listener
 from sayagain.recognizer import Recognizer
-from sayagain.serve.ear import Ear
-from sayagain.serve.leg import FRAME_S, Leg
+from sayagain.serve.phone.ear import Ear
+from sayagain.serve.phone.leg import FRAME_S, Leg
 
 _BEHIND_S = 0.2  # a clock that is later than this skips, and does not send in a burst
 

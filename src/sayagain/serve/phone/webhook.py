@@ -8,7 +8,7 @@ from urllib.error import HTTPError
 
 from sayagain.actions.steps import post
 from sayagain.errors import DialogError
-from sayagain.serve.calls import Calls
+from sayagain.serve.phone.calls import Calls
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 1.0, 60.0
 

@@ -10,9 +10,9 @@ from sayagain.audio.devices import Microphone, play
 from sayagain.audio.resample import RATE_HZ, Resampler
 from sayagain.dialog.conversation import Conversation
 from sayagain.dialog.requests import Bridge, Request
-from sayagain.serve.conductor import Conductor
-from sayagain.serve.leg import Leg
-from sayagain.serve.service import Service
+from sayagain.serve.phone.conductor import Conductor
+from sayagain.serve.phone.leg import Leg
+from sayagain.serve.phone.service import Service
 
 
 class _Room(Leg):

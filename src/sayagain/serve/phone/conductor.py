@@ -12,8 +12,8 @@ from sayagain.dialog.requests import Answer, Ask, Bridge, Dial, Do, Drop, Reques
 from sayagain.dialog.steps import Part, Party, Prompt
 from sayagain.listening.events import Speech
 from sayagain.result import Result
-from sayagain.serve.leg import Leg
-from sayagain.serve.service import Service
+from sayagain.serve.phone.leg import Leg
+from sayagain.serve.phone.service import Service
 
 BETWEEN_KEYS_S = 3.0
 FUNCTION_S = 20.0

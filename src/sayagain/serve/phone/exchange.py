@@ -8,11 +8,11 @@ from typing import Any
 from sayagain.dialog.conversation import Conversation
 from sayagain.dialog.log import masked
 from sayagain.errors import DialogError
-from sayagain.serve.calls import Calls
-from sayagain.serve.conductor import Conductor, Dialler
-from sayagain.serve.leg import Leg
-from sayagain.serve.service import Service
-from sayagain.serve.webhook import Webhook
+from sayagain.serve.phone.calls import Calls
+from sayagain.serve.phone.conductor import Conductor, Dialler
+from sayagain.serve.phone.leg import Leg
+from sayagain.serve.phone.service import Service
+from sayagain.serve.phone.webhook import Webhook
 
 LONGEST_CALL_S = 4 * 3600
 

@@ -12,8 +12,8 @@ from typing import Any
 import aiosipua
 from aiosipua.transport import UdpSipTransport
 
-from sayagain.serve.exchange import Exchange
-from sayagain.serve.rtp import CODECS, Rtp
+from sayagain.serve.phone.exchange import Exchange
+from sayagain.serve.phone.rtp import CODECS, Rtp
 
 RING_S = 40.0
 

@@ -1,0 +1,1 @@
+"""Dialogs carried as sound: by AudioSocket, by SIP, or in the room."""
