@@ -54,6 +54,7 @@ class Network:
         self._special: dict[str, int] = facts["special"]
         self.end = self._special["<|endoftext|>"]
         self.before_prompt = self._special["<|startofprev|>"]
+        self.no_speech = self._special["<|notimestamps|>"] - 1  # its name differs between models
         common = np.frombuffer(read("common.bin"), "<i4")
         self._common = len(common)
         self._columns = np.full(facts["vocabulary_size"], -1)
@@ -132,3 +133,11 @@ class Network:
             predictions.append(Prediction(row[columns[at : at + len(asked)]], end, best))
             at += len(asked)
         return predictions, attention, dict(zip(self.no_past, present, strict=True))
+
+    def decode_freely(self, feed: dict[str, np.ndarray]) -> tuple[Floats, Floats, Past]:
+        """`decode` for the whole vocabulary: the log probabilities are (rows, tokens)."""
+        outputs = self._decoder.run(self._decoded, feed | {"rare": np.empty(0, np.int64)})
+        log_probs, hidden, attention, *present = outputs
+        if self._common < len(self._columns):
+            (log_probs,) = self._projection().run(None, {"hidden": hidden})
+        return log_probs, attention, dict(zip(self.no_past, present, strict=True))

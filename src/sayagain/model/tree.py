@@ -45,6 +45,21 @@ class TokenTree:
 
         A parent may be one of the new nodes.
         """
+        feed = self._feed(tokens, parents, len(wanted))
+        predictions, attention, self.past = self._network.decode(feed, wanted)
+        self.attention.extend(attention[:, self._network.silence_entries :])
+        return predictions
+
+    def grow_freely(self, tokens: Sequence[int], parents: Sequence[int]) -> Floats:
+        """Add nodes, and give the log probability of every token after each."""
+        feed = self._feed(tokens, parents, len(tokens))
+        log_probs, attention, self.past = self._network.decode_freely(feed)
+        self.attention.extend(attention[:, self._network.silence_entries :])
+        return log_probs
+
+    def _feed(
+        self, tokens: Sequence[int], parents: Sequence[int], rows: int
+    ) -> dict[str, np.ndarray]:
         first = len(self)
         mask = np.full((len(tokens), self._primed + first + len(tokens)), _HIDDEN)
         for node, (row, parent) in enumerate(zip(mask, parents, strict=True), first):
@@ -54,14 +69,11 @@ class TokenTree:
             self._masks[node] = row
             self._positions[node] = self._positions[parent] + 1
         positions = [self._positions[first + i] for i in range(len(tokens))]
-        feed: dict[str, np.ndarray] = {
+        return {
             "tokens": np.array(tokens, np.int64),
             "positions": np.array(positions, np.int64),
-            "rows": np.arange(len(tokens) - len(wanted), len(tokens), dtype=np.int64),
+            "rows": np.arange(len(tokens) - rows, len(tokens), dtype=np.int64),
             "mask": mask,
             **self.past,
             **self._encoding,
         }
-        predictions, attention, self.past = self._network.decode(feed, wanted)
-        self.attention.extend(attention[:, self._network.silence_entries :])
-        return predictions

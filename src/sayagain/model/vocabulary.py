@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -27,6 +28,11 @@ class Vocabulary:
         text = packed[4 + 4 * count :]
         self.keys = text.lower().split(_SEPARATOR)
         self._exact = text.split(_SEPARATOR)
+
+    @cached_property
+    def pieces(self) -> dict[int, bytes]:
+        """Each token's bytes, by its number."""
+        return dict(zip(self.ids.tolist(), self._exact, strict=True))
 
     def encode(self, text: str) -> list[int]:
         """The tokens that the network itself would use: byte pairs, merged in order of id."""

@@ -1,0 +1,1 @@
+"""Free speech of any length, as turns with speakers and times."""
