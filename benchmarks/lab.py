@@ -43,9 +43,8 @@ def lab_scale(bench):
     options = ["--engine", "ames", "--profile", draw.profile.path, "--noise", "rotor", "--snr", 20]
     for count in (10_000, 100_000):
         inputs = bench.options.corpora / "digits/grammar.yaml", _manifest(bench, draw.rest, count)
-        done = run("-m", "sayagain", "evaluate", *inputs, *options, "--json")
+        done = run("-m", "sayagain", "evaluate", *inputs, *options, "--json", "--report", report)
         print(f"  {count:,} clips: {done.wall_s:.0f} s, {done.peak_mb:.0f} MB", flush=True)
-    done = run("-m", "sayagain", "evaluate", *inputs, *options, "--json", "--report", report)
     right = json.loads(done.lines[0])["right"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -53,7 +52,7 @@ def lab_scale(bench):
         page.goto(report.as_uri())
         page.get_by_role("button", name="Play").first.wait_for()
         print(
-            f"  with the report: {done.wall_s:.0f} s, {done.peak_mb:.0f} MB; it has "
+            "  its report has "
             f"{right['total'] - right['count']:,} errors in {report.stat().st_size / 1e6:.0f} MB, "
             f"and opens in {time.perf_counter() - started:.2f} s"
         )

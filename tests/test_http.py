@@ -122,7 +122,7 @@ def test_enrolment_and_feedback(client):
 
 
 def test_a_websocket_gives_the_listeners_events(server, write):
-    audio = (stream(1, "map north", 2, "good morning", 0.1) * 32767).astype("<i2")
+    audio = (stream(1, "set heading two seven zero", 2, "good morning", 0.1) * 32767).astype("<i2")
     listed = run_cli("listen", COCKPIT, "--input", write(wav(audio), "a.wav"), "--json").stdout
     with socket_to(server, "/listen") as socket:
         for at in range(0, len(data := audio.tobytes()), 999):

@@ -63,6 +63,7 @@ def test_wyoming_describes_transcribes_and_gives_intents(ports):
     assert exchange(port, AudioStop()).data["text"] == ""
     intent = Intent.from_event(exchange(port, Recognize("heading ninety")))
     assert (intent.name, intent.entities[0].value) == ("SetHeading", 90)
+    assert exchange(port, Transcript("heading ninety")).data["name"] == "SetHeading"
     assert exchange(port, Recognize("good morning")).type == "not-recognized"
 
 
@@ -128,11 +129,13 @@ def test_home_assistants_exposed_names_are_followed(write):
                 "turn on the book light",
                 "start the party in the kitchen",
                 "unlock the garden gate",
+                "turn off the lights",
             ]
             assert [transcribed(port, text) for text in said] == [
                 "turn on the Book Light",
                 "start the party in the Kitchen",
                 "",
+                "turn off the lights",
             ]
             changed.set()
             until(

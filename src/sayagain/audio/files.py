@@ -118,7 +118,7 @@ def _frames(file: Any) -> Iterator[tuple[Floats, int]]:
 def _samples(frame: av.AudioFrame, channels: int) -> np.ndarray:
     if frame.format.is_planar and channels > 1:
         # PyAV cannot list the planes of eight or more channels, so interleave them first.
-        (frame,) = av.AudioResampler(frame.format.packed).resample(frame)
+        (frame,) = av.AudioResampler(frame.format.packed, threads=1).resample(frame)
     kind = _SAMPLE_TYPES[frame.format.packed.name]
     plane = cast(bytes, frame.planes[0])
     return np.frombuffer(plane, kind, frame.samples * channels).reshape(-1, channels).T

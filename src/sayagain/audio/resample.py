@@ -35,7 +35,7 @@ class Resampler:
     def add(self, piece: Floats) -> None:
         # Each channel goes through alone, so that no layout of loudspeakers is assumed.
         for _ in piece[len(self._channels) :]:
-            self._channels.append(av.AudioResampler("flt", "mono", self._to_hz))
+            self._channels.append(av.AudioResampler("flt", "mono", self._to_hz, threads=1))
             self._pieces.append([np.empty(0, np.float32)])
         for samples, resampler, out in zip(piece, self._channels, self._pieces, strict=True):
             if self._rate_hz == self._to_hz:

@@ -18,6 +18,8 @@ from sayagain.cli.profile import profile
 from sayagain.cli.recognize import recognize
 from sayagain.cli.record import record
 from sayagain.cli.serve import calls, serve
+from sayagain.cli.teams import teams
+from sayagain.cli.transcribe import transcribe
 from sayagain.errors import OptionError, SayAgainError
 
 
@@ -48,6 +50,8 @@ class _Commands(click.Group):
         dialog,
         serve,
         calls,
+        transcribe,
+        teams,
         devices,
         check,
         parse,

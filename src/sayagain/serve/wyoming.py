@@ -28,6 +28,7 @@ MOST_BYTES = 16 * 2**20
 """Of one utterance, or of one event."""
 
 _SAMPLES = {1: "u1", 2: "<i2", 4: "<i4"}
+_SOMEWHERE = {"area": "here"}  # Home Assistant knows the speaker's area, and reads the text itself
 _BY = Attribution("sayagain", "")
 
 _log = logging.getLogger(__name__)
@@ -80,8 +81,8 @@ class _Session:
         elif event.type == "audio-stop":
             with self._core.room("requests"):
                 return await run(self._transcribe)
-        elif event.type == "recognize":
-            return await run(partial(self._recognize, str(data["text"]), data.get("context") or {}))
+        elif event.type in ("recognize", "transcript"):  # Home Assistant sends the second
+            return await run(partial(self._recognize, data))
         elif event.type == "describe":
             return await run(self._describe)
         return Pong(data.get("text")) if Ping.is_type(event.type) else None
@@ -107,14 +108,14 @@ class _Session:
         if whole := len(audio) // (width * channels or 1):
             samples = np.frombuffer(audio, _SAMPLES[width], whole * channels).reshape(-1, channels)
             with contextlib.suppress(AudioError):
-                text = self._core.recognize(
-                    "wyoming", served.name, Clip.from_array(samples, rate_hz)
-                ).text
+                clip = Clip.from_array(samples, rate_hz)
+                text = self._core.recognize("wyoming", served.name, clip, context=_SOMEWHERE).text
         return Transcript(text, language=served.recognizer.grammar.language)
 
-    def _recognize(self, text: str, context: dict[str, Any]) -> Intent | NotRecognized:
-        served = self._served(context)
-        result = parse(served.recognizer.grammar, text[:2000], **served.choices())
+    def _recognize(self, asked: dict[str, Any]) -> Intent | NotRecognized:
+        context = asked.get("context") or {}
+        served = self._served(context | asked)
+        result = parse(served.recognizer.grammar, str(asked["text"])[:2000], **served.choices())
         if not result.intent:
             return NotRecognized(context=context or None)
         entities = [Entity(name, value) for name, value in result.slots.items()]

@@ -49,4 +49,7 @@ export function save(name, text, type) {
   make("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
 }
 
-addEventListener("unhandledrejection", ({ reason }) => trouble(reason.message));
+addEventListener("unhandledrejection", (event) => {
+  trouble(event.reason.message);
+  if (event.reason.status) event.preventDefault();  // the server's refusal is no fault of the page
+});
