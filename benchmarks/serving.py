@@ -128,14 +128,15 @@ def stock(bench):
     things = [(kind, thing) for kind, own in THINGS.items() for thing in own.split(",")]
     names = [(f"{room} {own}", kind) for room, (kind, own) in itertools.product(ROOMS, things)]
     lists = {"name": [{"in": n, "context": {"domain": d}} for n, d in names], "area": ROOMS}
-    rng, grammar, port = np.random.default_rng(0), with_stock_sentences("en"), free_port()
+    rng, port = np.random.default_rng(0), free_port()
+    reader = sayagain.Recognizer(with_stock_sentences("en"), model=bench.network)
     texts = [rng.choice(SAYINGS[kind]).format(name) for name, kind in rng.permutation(names)[:100]]
     spoken = [speak(text, VOICES[n % len(VOICES)]) for n, text in enumerate(texts)]
     others = [r.clip() for r in read_corpus(bench.options.corpora / "reading")]
     others += [r.clip() for r in read_corpus(bench.options.corpora / "coffee")[:50]]
 
     def meaning(text):
-        result = sayagain.parse(grammar, text, lists=lists)
+        result = reader.parse(text, lists=lists)
         return result.intent, result.slots
 
     def heard(clips):

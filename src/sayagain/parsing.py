@@ -22,11 +22,15 @@ def parse(
     context: Mapping[str, Any] | None = None,
 ) -> Result:
     """Needs no network. The keyword arguments are those of `Recognizer.recognize`."""
+    loaded = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
+    return parsed(Automaton(activate(loaded, Selection.of(state, intents, lists, context))), text)
+
+
+def parsed(automaton: Automaton, text: str) -> Result:
     if len(text) > MAX_LENGTH:
         raise OptionError(f"the text has more than {MAX_LENGTH} characters; give one command")
-    loaded = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
-    active = activate(loaded, Selection.of(state, intents, lists, context))
-    meanings = {r.meaning: r for r in reversed(Automaton(active).read(text))}
+    active = automaton.grammar
+    meanings = {r.meaning: r for r in reversed(automaton.read(text))}
     readings = list(meanings.values())[::-1]
     alternatives = tuple(
         Alternative(r.text, r.intent, copy.deepcopy(dict(r.slots)), 1 / len(readings))

@@ -21,6 +21,7 @@ from sayagain.engines.snapshot import Snapshot
 from sayagain.errors import AudioError, OptionError
 from sayagain.grammar import Grammar, GrammarSource, load_grammar
 from sayagain.grammar.active import Entries, Selection, activate
+from sayagain.parsing import parsed
 from sayagain.profiles.profile import Profile, ProfileSource
 from sayagain.profiles.takes import Takes
 from sayagain.result import Result
@@ -110,6 +111,10 @@ class Recognizer:
         except AudioError as error:
             return replace(Result.of_error(error), file=file, next_state=turn.state)
         return turn.conclude(attempt, file=file)
+
+    def parse(self, text: str, **selection: Any) -> Result:
+        """As `sayagain.parse`, without compiling the grammar again."""
+        return parsed(self._snapshot(Selection.of(**selection)).automaton, text)
 
     @property
     def network_name(self) -> str | None:

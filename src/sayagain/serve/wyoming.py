@@ -19,7 +19,6 @@ from wyoming.ping import Ping, Pong
 from sayagain.audio.clip import Clip
 from sayagain.errors import AudioError, OptionError, SayAgainError
 from sayagain.grammar.model import base_language
-from sayagain.parsing import parse
 from sayagain.serve.access import Access
 from sayagain.serve.catalog import Served
 from sayagain.serve.core import IDLE_S, Core
@@ -115,7 +114,7 @@ class _Session:
     def _recognize(self, asked: dict[str, Any]) -> Intent | NotRecognized:
         context = asked.get("context") or {}
         served = self._served(context | asked)
-        result = parse(served.recognizer.grammar, str(asked["text"])[:2000], **served.choices())
+        result = served.recognizer.parse(str(asked["text"])[:2000], **served.choices())
         if not result.intent:
             return NotRecognized(context=context or None)
         entities = [Entity(name, value) for name, value in result.slots.items()]

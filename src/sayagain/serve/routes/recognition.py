@@ -13,7 +13,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sayagain.errors import AudioError, OptionError, SayAgainError
 from sayagain.listening.events import Event
 from sayagain.listening.listener import Listener
-from sayagain.parsing import parse
 from sayagain.result import Result
 from sayagain.serve.core import IDLE_S, Core, decoded
 from sayagain.serve.routes.shapes import AUDIO, Json, core_of, upload
@@ -69,7 +68,7 @@ async def parse_text(
 
     def work() -> Result:
         served = core_of(request).catalog.get(choices.grammar)
-        return parse(served.recognizer.grammar, text, **served.choices(**choices.selection()))
+        return served.recognizer.parse(text, **served.choices(**choices.selection()))
 
     return Json((await core_of(request).run(work)).to_dict())
 

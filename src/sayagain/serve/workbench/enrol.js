@@ -48,8 +48,10 @@ $("enrol-form").onsubmit = async (event) => {
   $("enrol-hold").focus();
 };
 $("test-profile").onclick = async () => {
-  const { takes, right, alike } = await ask(`${path}/test`, { method: "POST" });
-  const verdict = ({ likeness }) => make("span", { className: likeness > CONFUSABLE ? "bad" : "good" }, likeness > CONFUSABLE ? "Confusable: reword one" : "Distinct");
+  const { takes, right, alike, misses } = await ask(`${path}/test`, { method: "POST" });
+  const mistaken = (words) => misses.some(({ text, heard }) => text !== heard && [text, heard].every((own) => words.includes(own.toLowerCase())));
+  const verdict = ({ words, likeness }) => (likeness > CONFUSABLE || mistaken(words)
+    ? make("span", { className: "bad" }, "Confusable: reword one") : make("span", { className: "good" }, "Distinct"));
   $("alike").replaceChildren(make("p", {}, `With each take left out in turn, ${right} of ${takes} are right.`),
     table(["Nearest words", "Likeness", "Verdict"], alike.map((pair) => [pair.words.join(" / "), percent(pair.likeness), verdict(pair)])));
 };
