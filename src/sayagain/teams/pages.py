@@ -1,0 +1,58 @@
+"""Writes pages and sheets in which users' words stay text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+import jinja2
+
+from sayagain.tables import as_cell
+from sayagain.teams import plots
+from sayagain.teams.evaluation import Evaluation, described
+from sayagain.teams.files import File, write
+from sayagain.teams.missions import Mission, clock
+
+_MOST_DOTS = 2000
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("sayagain.teams"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "clock": clock,
+    "described": described,
+    "count": "{:,}".format,
+    "share": "{:.0%}".format,
+    "score": "{:,.10g}".format,
+}
+
+
+def write_page(template: str, path: File, **facts: Any) -> None:
+    page = _TEMPLATES.get_template(template).render(today=date.today(), **facts)
+    write(path, page.encode(errors="replace"))
+
+
+def write_sheet(path: File, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(headings)
+    writer.writerows([as_cell(own) if isinstance(own, str) else own for own in row] for row in rows)
+    write(path, text.getvalue().encode("utf-8-sig", errors="replace"))
+
+
+def write_evaluation(evaluation: Evaluation, path: File) -> None:
+    scores = evaluation.corpus.scores
+    pairs = list(zip(scores, evaluation.predicted, strict=True))[:: len(scores) // _MOST_DOTS + 1]
+    ends = [float(scores.min()), float(scores.max())]
+    series = {"": [(x, y, y, y) for x, y in pairs]}
+    dots = plots.plot(plots.Axis(ends, "Score"), "Predicted, with the team held out", series, ends)
+    write_page("evaluation.html", path, run=evaluation.summary, dots=dots)
+
+
+def write_turns(mission: Mission, path: File) -> None:
+    """As `read_missions` and `train` take them."""
+    rows = ((mission.name, mission.team, t.speaker, t.start, t.end, t.text) for t in mission.turns)
+    write_sheet(path, ("mission", "team", "speaker", "start", "end", "text"), rows)

@@ -1,0 +1,58 @@
+"""Where things go in a plot, in percent of its frame, so that it fits any width of page."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sayagain.lab.plots import _ticks
+from sayagain.teams.missions import clock
+
+_TIME_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+_THINNEST = 0.25  # percent, for a turn to be seen
+
+Point = tuple[float, float, float, float]
+"""x, y, and the ends of y's range."""
+
+
+class Axis:
+    def __init__(
+        self, values: Sequence[float], label: str, *, timed: bool = False, tight: bool = False
+    ) -> None:
+        """Unless it is `tight`, it runs from tick to tick."""
+        ticks, self.label = _ticks(list(values), ""), label
+        self._low, self._high = (min(values), max(values)) if tight else (ticks[0], ticks[-1])
+        if timed:
+            rough = (self._high - self._low) / 6
+            step = next((s for s in _TIME_STEPS_S if s >= rough), 3600 * math.ceil(rough / 3600))
+            ticks = [step * (n + self._low // step) for n in range(8)]
+        shown = [tick for tick in ticks if self._low <= tick <= self._high]
+        self.ticks = [(self(tick), clock(tick) if timed else f"{tick:.10g}") for tick in shown]
+
+    def __call__(self, value: float) -> float:
+        return round(100 * float(value - self._low) / (self._high - self._low), 2)
+
+
+def plot(
+    across: Axis, label: str, series: Mapping[str, Sequence[Point]], including: Sequence[float] = ()
+) -> dict[str, Any]:
+    """`including` is values that the upright axis must reach."""
+    values = [y for points in series.values() for _, *ys in points for y in ys]
+    up = Axis([*values, *including], label)
+    placed = {
+        name: [(across(x), *(round(100 - up(y), 2) for y in ys)) for x, *ys in points]
+        for name, points in series.items()
+    }
+    return {"across": across, "up": up, "series": placed}
+
+
+def lane(turns: Iterable[tuple[float, float]], across: Axis) -> list[tuple[float, float]]:
+    """Where a speaker's bars begin and end. Those that touch are one."""
+    bars: list[tuple[float, float]] = []
+    for start, end in turns:
+        left = min(across(start), 100 - _THINNEST)
+        right = round(max(across(end), left + _THINNEST), 2)
+        if bars and left <= bars[-1][1]:
+            left, before = bars.pop()
+            right = max(right, before)
+        bars.append((left, right))
+    return bars
