@@ -12,7 +12,7 @@ from sayagain.transcription.terms import Match, Terms
 
 BEAM = 5
 _BEHIND = 5.0  # nats under the best, beyond which a path is given up
-_REWARD = 0.0
+_LOOPS, _LOOP_TOKENS = 4, 20  # so many rounds, of so many tokens in all, are the decoder's own
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class Path:
     token: int
     node: int
     """Where in the tree the token was predicted."""
-    log_prob: float
     score: float
     match: Match
 
@@ -36,31 +35,43 @@ class Path:
 
 def search(
     tree: TokenTree, first: Floats, banned: Floats, terms: Terms, *, end: int, most_tokens: int
-) -> Path:
-    """`first` is the prediction after the tree's last node. The path ends with the `end` token."""
-    paths = [Path(None, -1, -1, 0.0, 0.0, terms.start)]
+) -> list[Path]:
+    """The steps of the best text. `first` is the prediction after the tree's last node."""
+    paths = [Path(None, -1, -1, 0.0, terms.start)]
     nodes, predictions = [len(tree) - 1], first[None]
     best: Path | None = None
-    for length in range(most_tokens + 1):
+    for _ in range(most_tokens):
         options = []
         for path, node, log_probs in zip(paths, nodes, predictions, strict=True):
             scores = log_probs[: end + 1] + banned
             terms.favour(path.match, scores)
             likely = np.flatnonzero(scores >= scores.max() - _BEHIND)
             likely = likely[np.argsort(-scores[likely])[:BEAM]]
-            for token in likely.tolist() if length < most_tokens else [end]:
+            for token in likely.tolist():
                 gain, match = terms.advance(path.match, token)
-                log_prob = float(log_probs[token])
-                score = path.score + log_prob + gain + _REWARD
-                options.append(Path(path, token, node, path.log_prob + log_prob, score, match))
+                score = path.score + float(log_probs[token]) + gain
+                options.append(Path(path, token, node, score, match))
         options.sort(key=lambda path: -path.score)
         for path in options[:BEAM]:
             if path.token == end and (best is None or path.score > best.score):
                 best = path
         floor = max(options[0].score - _BEHIND, best.score if best else -np.inf)
         paths = [path for path in options if path.token != end and path.score > floor][:BEAM]
-        if not paths:
+        if not paths or not tree.has_room(paths[0].node) or _loop(paths[0].steps()):
             break
         nodes = list(range(len(tree), len(tree) + len(paths)))
         predictions = tree.grow_freely([p.token for p in paths], [p.node for p in paths])
-    return best or options[0]
+    if best and not (paths and _loop(paths[0].steps())):
+        return best.steps()[:-1]
+    steps = paths[0].steps()
+    return steps[: len(steps) - _loop(steps)]
+
+
+def _loop(steps: list[Path]) -> int:
+    """How many of the last steps only repeat, if they are more than a speaker would."""
+    tokens = [step.token for step in reversed(steps)]
+    for period in range(1, len(tokens) // _LOOPS + 1):
+        length = max(period * _LOOPS, _LOOP_TOKENS)
+        if len(tokens) >= length and tokens[: length - period] == tokens[period:length]:
+            return length - period
+    return 0

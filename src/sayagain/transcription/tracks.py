@@ -54,12 +54,17 @@ def name_speakers(speakers: Sequence[str] | None, count: int) -> list[str]:
     _check_count(count)
     if speakers is None:
         return [f"Speaker {number}" for number in range(1, count + 1)]
-    names = [" ".join(name.split()) for name in speakers]
+    names = [plain_name(name) for name in speakers]
     if isinstance(speakers, str) or len(names) != count or not all(names):
         raise OptionError(
             f"give one name for each channel or file, which makes {count}; not {list(speakers)}"
         )
     return names
+
+
+def plain_name(name: str) -> str:
+    """On one line, and with nothing that a terminal would act on."""
+    return " ".join("".join(c if c.isprintable() else " " for c in name).split())
 
 
 def read_tracks(tracks: Sequence[Track]) -> Iterator[Floats]:

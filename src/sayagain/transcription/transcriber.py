@@ -10,11 +10,13 @@ from pathlib import Path
 from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ
 from sayagain.audio.streams import Samples, Unpacker
+from sayagain.errors import AudioError
 from sayagain.model.cache import load_network
 from sayagain.model.network import Network
 from sayagain.transcription.journal import Hear, remembered
 from sayagain.transcription.leaks import Leaks
 from sayagain.transcription.scribe import Scribe
+from sayagain.transcription.terms import check_terms
 from sayagain.transcription.tracks import (
     WINDOW,
     Track,
@@ -23,8 +25,10 @@ from sayagain.transcription.tracks import (
     read_tracks,
     windows,
 )
-from sayagain.transcription.turns import Turn, Word, text_of
+from sayagain.transcription.turns import Turn, text_of
 from sayagain.transcription.utterances import Cutter
+
+_ROUNDING_S = 0.01
 
 
 class Transcriber:
@@ -39,7 +43,7 @@ class Transcriber:
         language: str = "en",
     ) -> None:
         """`terms` are words and phrases to favour, spelled as they should be written."""
-        terms = list(terms)
+        terms = check_terms(terms)
         if not isinstance(model, Network):
             default = "base.en" if language == "en" else "base"
             model = load_network(model or default, threads=1 if threads is None else threads)
@@ -95,21 +99,28 @@ def _turns(
         stream = map(Leaks(len(tracks)).remove, stream)
     waiting: list[tuple[float, int, Turn]] = []
     numbers = count()
-    for done, window in enumerate(chain(stream, [None]), 1):
+    for done, window in enumerate(_ended(stream), 1):
         for row, (track, cutter) in enumerate(zip(tracks, cutters, strict=True)):
-            for start_s, samples in cutter.push(None if window is None else window[row]):
-                words = tuple(
-                    Word(text, round(start_s + start, 2), round(start_s + end, 2))
-                    for text, start, end in hear(samples)
-                )
-                if words:
-                    times = words[0].start, words[-1].end
-                    turn = Turn(
-                        track.speaker, text_of(words), *times, track.file, track.channel, words
-                    )
-                    heapq.heappush(waiting, (words[0].start, next(numbers), turn))
-        settled_s = math.inf if window is None else min(own.settled_s for own in cutters)
+            for utterance in cutter.push(None if window is None else window[row]):
+                for words in utterance.turns(hear(utterance.samples)):
+                    start, end = words[0].start, words[-1].end
+                    place = track.file, track.channel
+                    turn = Turn(track.speaker, text_of(words), start, end, *place, words)
+                    heapq.heappush(waiting, (start, next(numbers), turn))
+        settled_s = (
+            math.inf if window is None else min(own.settled_s for own in cutters) - _ROUNDING_S
+        )
         while waiting and waiting[0][0] < settled_s:
             yield heapq.heappop(waiting)[2]
         if progress:
             progress(done * WINDOW / RATE_HZ)
+
+
+def _ended(stream: Iterable[Floats]) -> Iterator[Floats | None]:
+    """None marks the end. So it does before a fault, and what came up to there is written."""
+    try:
+        yield from stream
+    except AudioError:
+        yield None
+        raise
+    yield None

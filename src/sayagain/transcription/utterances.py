@@ -1,7 +1,9 @@
 """Cuts one speaker's sound into stretches of speech that the network can take at once."""
 
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +11,35 @@ import numpy as np
 from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ
 from sayagain.signal.detectors import BLOCK, BLOCKS_PER_S, Neural
-from sayagain.signal.tape import LEAD, Pulse, Tape
+from sayagain.signal.tape import LEAD, Tape
+from sayagain.transcription.turns import Word
 
-PAUSE_S = 1.0
-"""Quiet that ends a turn."""
-
-_LONGEST_S = 24.0
-_EARLIEST_CUT_S = 8.0
-_LULL = 5  # blocks
+_TURN_PAUSE_S = 0.8
+_PAUSE_S = 2.0  # turns that are any closer are heard together, as context saves errors
+_LONGEST = round(25 * BLOCKS_PER_S)
+_EARLIEST_CUT = round(10 * BLOCKS_PER_S)
+_LULL = np.hanning(21)  # blocks
+_LATE = 3  # blocks by which the detector follows the start of speech
 
 
 class Utterance(NamedTuple):
-    start_s: float
+    """Times are in seconds from the stream's start."""
+
+    start: float
     samples: Floats
+    pauses: list[tuple[float, float]]
+    """Those between turns."""
+
+    def turns(self, words: list[Word]) -> Iterator[tuple[Word, ...]]:
+        """Words that were timed within the samples, in the stream's time, turn by turn."""
+        middles = [(start + end) / 2 - self.start for start, end in self.pauses]
+        edges = [self.start, *(time for pause in self.pauses for time in pause), np.inf]
+        for number, own in groupby(words, lambda word: bisect(middles, word.end)):
+            first, last = edges[2 * number : 2 * number + 2]
+            yield tuple(
+                Word(text, *(round(min(max(self.start + time, first), last), 2) for time in times))
+                for text, *times in own
+            )
 
 
 class Cutter:
@@ -31,41 +49,42 @@ class Cutter:
     @property
     def settled_s(self) -> float:
         """No utterance that is still to come starts before this."""
+        return self._first / BLOCKS_PER_S
+
+    @property
+    def _first(self) -> int:
         tape = self._tape
-        return ((tape.pulses[0].start if tape.pulses else tape.now) - LEAD) / BLOCKS_PER_S
+        if tape.held is not None:  # it goes on from a cut
+            return tape.held
+        start = tape.pulses[0].start if tape.pulses else tape.now
+        return max(start - LEAD, tape.closed, tape.oldest)
 
     def push(self, samples: Floats | None) -> Iterator[Utterance]:
         """Take in more samples, or None at the end."""
         tape = self._tape
         for _ in tape.push(None if samples is None else samples[None]):
-            if tape.open and tape.quiet_s >= PAUSE_S:
-                yield self._take(len(tape.pulses))
-            elif tape.pulses and tape.length_s >= _LONGEST_S:
-                yield self._take(self._cut())
+            if tape.open and tape.quiet_s >= _PAUSE_S:
+                yield self._take(tape.span(tape.pulses)[1])
+            elif tape.open and tape.pulses[-1].stop - self._first >= _LONGEST:
+                yield self._take(self._lull())
         if samples is None and tape.open:
-            yield self._take(len(tape.pulses))
+            yield self._take(tape.span(tape.pulses)[1])
 
-    def _take(self, count: int) -> Utterance:
-        tape = self._tape
-        first, stop = tape.span(tape.pulses[:count])
-        first = max(first, tape.oldest)
-        tape.closed, tape.pulses = stop, tape.pulses[count:]
-        return Utterance(first / BLOCKS_PER_S, tape.between(first, stop).mono())
-
-    def _cut(self) -> int:
-        """How many pulses lie before the longest pause. Without a pause, a lull is made one."""
-        tape = self._tape
-        pulses, earliest = tape.pulses, tape.pulses[0].start + round(_EARLIEST_CUT_S * BLOCKS_PER_S)
-        gaps = [
-            (after.start - before.stop, count)
-            for count, (before, after) in enumerate(pairwise(pulses), 1)
-            if before.stop >= earliest
+    def _take(self, stop: int) -> Utterance:
+        tape, first = self._tape, self._first
+        pauses = [
+            (before.stop / BLOCKS_PER_S, (after.start - _LATE) / BLOCKS_PER_S)
+            for before, after in pairwise(tape.pulses)
+            if after.start < stop and after.start - before.stop >= _TURN_PAUSE_S * BLOCKS_PER_S
         ]
-        if gaps:
-            return max(gaps)[1]
-        last = pulses[-1]
-        first = max(earliest, last.start + 1)
-        energies = tape.between(first, last.stop).samples.reshape(-1, BLOCK).var(axis=1)
-        at = first + int(np.convolve(energies, np.ones(_LULL), "valid").argmin()) + _LULL // 2
-        pulses[-1:] = Pulse(last.start, at, last.peak), Pulse(at, last.stop, last.peak)
-        return len(pulses) - 1
+        utterance = Utterance(first / BLOCKS_PER_S, tape.between(first, stop).mono(), pauses)
+        tape.pulses = [replace(p, start=max(p.start, stop)) for p in tape.pulses if p.stop > stop]
+        tape.closed, tape.held = stop, stop if tape.open else None
+        return utterance
+
+    def _lull(self) -> int:
+        """The quietest moment, in speech that has gone on too long."""
+        first = self._first + _EARLIEST_CUT
+        samples = self._tape.between(first, self._tape.now).samples
+        loudness = np.convolve(samples.reshape(-1, BLOCK).std(axis=1), _LULL, "valid")
+        return first + int(loudness.argmin()) + len(_LULL) // 2
