@@ -1,6 +1,8 @@
 """`sayagain teams`, and its commands that learn from scored missions."""
 
+import io
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
@@ -57,6 +59,14 @@ def _reads_corpus(command: Callable[..., None]) -> Callable[..., None]:
     return with_corpus
 
 
+def _print(figures: dict[str, Any], as_json: bool, readable: Callable[[Any], None]) -> None:
+    if as_json:
+        click.echo(json.dumps(figures))
+    else:
+        readable(figures)
+    warn(figures["warnings"], err=as_json)
+
+
 @click.group(commands=[debrief, live])
 def teams() -> None:
     """Predict a team's performance from its speech, and debrief it.
@@ -64,6 +74,8 @@ def teams() -> None:
     TURNS is a transcript of many missions, or a folder with one for each. SCORES is a CSV file
     with the columns mission, team and score, and perhaps notes.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a speaker's words may not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @teams.command()
@@ -87,8 +99,7 @@ def evaluate(
     from sayagain.teams.pages import write_sheet
 
     evaluation = teams.evaluate(corpus, method, permutations=permutations)
-    click.echo(json.dumps(evaluation.summary)) if as_json else print_evaluation(evaluation.summary)
-    warn(evaluation.summary["warnings"])
+    _print(evaluation.summary, as_json, print_evaluation)
     if report:
         teams.write_evaluation(evaluation, report)
     if sheet:
@@ -114,8 +125,7 @@ def train(corpus: Any, output: Path, method: str, lower_is_better: bool, as_json
     check_free(output)
     model = teams.train(corpus, method, lower_is_better=lower_is_better)
     model.save(output)
-    click.echo(json.dumps(model.evaluation)) if as_json else print_evaluation(model.evaluation)
-    warn(model.evaluation["warnings"])
+    _print(model.evaluation, as_json, print_evaluation)
     click.echo(f"Wrote {output}", err=True)
 
 
@@ -184,7 +194,6 @@ def noise(
     study = teams.noise_study(
         corpus, levels=levels, recognised=heard, progress=with_progress, **options
     )
-    click.echo(json.dumps(study)) if as_json else print_study(study)
-    warn(study["warnings"])
+    _print(study, as_json, print_study)
     if report:
         teams.write_study(study, report)

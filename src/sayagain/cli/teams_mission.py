@@ -29,11 +29,11 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         taken.add(os.path.realpath(path))
 
 
-def warn(warnings: Iterable[str]) -> None:
+def warn(warnings: Iterable[str], *, err: bool = True) -> None:
     from sayagain.cli.table import plain_text
 
     for warning in warnings:
-        click.echo(f"Warning: {plain_text(warning).plain}", err=True)
+        click.echo(f"Warning: {plain_text(warning).plain}", err=err)
 
 
 def _mission_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,7 +51,7 @@ def _mission_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Once for each channel or recording, in order.",
         ),
         click.option(
-            "--mission", metavar="NAME", help="Which of a transcript's; or what to call it."
+            "--mission", metavar="NAME", help="Which of a transcript's; or a recording's name."
         ),
         click.option("--model", type=Path, metavar="FILE", help="From `teams train`."),
     ):

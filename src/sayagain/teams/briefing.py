@@ -16,9 +16,11 @@ from sayagain.teams.missions import Mission, in_order, span, words
 from sayagain.teams.model import Model, Past, Prediction
 from sayagain.teams.pages import write_page
 from sayagain.teams.sound import mixed_mp3
+from sayagain.teams.topics import content, own_words
 from sayagain.transcription.turns import Turn
 
 _PASSAGE_WORDS, _MOST_PASSAGES = 20, 100
+_PART_WORDS, _MOST_PARTS = 80, 6
 _SHOWN = 3  # passages that raised the score, and that lowered it
 _TRIED = 16  # members whose longest turns are weighed; so many turns of each
 
@@ -37,6 +39,8 @@ class Briefing:
     mission: Mission
     members: list[Member]
     flags: list[Flag]
+    outline: list[tuple[range, list[str]]]
+    """The mission in a few equal parts: their turns, and the words that mark each."""
     model: Model | None = None
     prediction: Prediction | None = None
     course: list[Score] = field(default_factory=list)
@@ -97,21 +101,25 @@ def debrief(mission: Mission, model: Model | None = None) -> Briefing:
     mission, team = Mission(mission.name, turns, mission.team), members(turns)
     events = list(follow(turns, model))
     flags = sorted((own for own in events if isinstance(own, Flag)), key=lambda flag: flag.turn)
+    whole, parts = content(turns), _divided(turns, _PART_WORDS, _MOST_PARTS)
+    outline = [(own, own_words(content(turns[n] for n in own), whole)) for own in parts]
+    plain = mission, team, flags, outline
     if model is None:
-        return Briefing(mission, team, flags)
-    raised, lowered = _extremes(model, turns, _passages(turns), _SHOWN)
+        return Briefing(*plain)
+    passages = _divided(turns, _PASSAGE_WORDS, _MOST_PASSAGES)
+    raised, lowered = _extremes(model, turns, passages, _SHOWN)
     weightiest = {}
     for member in team[:_TRIED]:
         up, down = _extremes(model, turns, [range(n, n + 1) for n in member.longest[:_TRIED]], 1)
         weightiest[member.name] = up + down
     course = [own for own in events if isinstance(own, Score)]
     predicted = model.predict(mission), course, model.similar(mission)
-    return Briefing(mission, team, flags, model, *predicted, raised, lowered, weightiest)
+    return Briefing(*plain, model, *predicted, raised, lowered, weightiest)
 
 
-def _passages(turns: Sequence[Turn]) -> list[range]:
+def _divided(turns: Sequence[Turn], fewest_words: int, most_parts: int) -> list[range]:
     lengths = [len(words(turn.text)) for turn in turns]
-    size, edges, held = max(_PASSAGE_WORDS, sum(lengths) / _MOST_PASSAGES), [0], 0
+    size, edges, held = max(fewest_words, sum(lengths) / most_parts), [0], 0
     for n, length in enumerate(lengths, 1):
         if (held := held + length) >= size or n == len(turns):
             edges.append(n)
@@ -124,7 +132,7 @@ def _extremes(
 ) -> tuple[list[Passage], list[Passage]]:
     parts = [own for own in parts if len(own) < len(turns)]
     effects = sorted(zip(model.effects(turns, parts), parts, strict=True), key=lambda p: p[0])
-    passages = [Passage(part, model.rounded(effect)) for effect, part in effects]
+    passages = [Passage(part, model.rounded(effect, 3)) for effect, part in effects]
     return (
         [own for own in passages[::-1][:count] if own.effect > 0],
         [own for own in passages[:count] if own.effect < 0],

@@ -17,7 +17,7 @@ from sayagain.teams.measures import Features
 from sayagain.teams.methods import Training
 from sayagain.teams.missions import Mission, key, words
 from sayagain.teams.scores import read_columns, read_scores
-from sayagain.teams.transcripts import read_missions
+from sayagain.teams.transcripts import SUFFIXES, read_missions
 from sayagain.transcription.turns import Turn
 
 FEWEST_TEAMS, FEWEST_MISSIONS = 3, 6
@@ -114,7 +114,7 @@ class Corpus:
 
 
 def read_corpus(
-    turns: File | Iterable[File],
+    turns: File,
     scores: File,
     *,
     score: str = "score",
@@ -127,9 +127,21 @@ def read_corpus(
     """
     warnings: list[str] = []
     scored = read_scores(scores, score, warnings)
-    more = read_columns(columns) if columns else _columns_beside(Path(scores), warnings)
+    beside = Path(scores).with_name("missions.csv")
+    more = read_columns(columns) if columns else {}
+    if not columns and beside.is_file() and beside not in (Path(turns), Path(scores)):
+        try:
+            more = read_columns(beside)
+        except TeamsError as error:
+            warnings.append(f"Its columns are not compared with the scores: {error}.")
     missions, moved = [], []
-    for own in read_missions(turns, warnings):
+    sheets = {Path(own).resolve() for own in (scores, columns or beside)}
+    files = [
+        own
+        for own in files_in(turns, SUFFIXES)
+        if own == Path(turns) or own.resolve() not in sheets
+    ]
+    for own in read_missions(files, warnings):
         if row := scored.pop(key(own.name), None):
             moved += [own.name] * bool(row.team and own.team and key(row.team) != key(own.team))
             known = {**more.get(key(own.name), {}), **row.columns}
@@ -148,15 +160,6 @@ def read_corpus(
     documents = (read_text(path) for own in background for path in files_in(own, (".txt", ".md")))
     paragraphs = (part for text in documents for part in re.split(r"\n\s*\n", text))
     return Corpus(missions, paragraphs, warnings)
-
-
-def _columns_beside(scores: Path, warnings: list[str]) -> dict[str, dict[str, str]]:
-    path = scores.with_name("missions.csv")
-    try:
-        return read_columns(path) if path != scores and path.is_file() else {}
-    except TeamsError as error:
-        warnings.append(f"Its columns are not compared with the scores: {error}.")
-        return {}
 
 
 def _natural(name: str) -> list[tuple[int, str]]:

@@ -17,9 +17,10 @@ from sayagain.transcription.turns import Turn
 Reals = NDArray[np.float64]
 Sparse: TypeAlias = sparse.csr_array
 
-WORDS, PAIRS, OPENING_PAIRS, LATE_OPENINGS, LATE_WORDS = KINDS = range(5)
+WORDS, PAIRS, OPENINGS, LATE_OPENINGS, LATE_WORDS = KINDS = range(5)
 """The kinds of term. An opening is a word's first two letters, which often outlive an error of
-spelling or of hearing. Late terms count for more, the nearer they are to the mission's end."""
+spelling or of hearing; they count singly and in pairs. Late terms count for more, the nearer they
+are to the mission's end."""
 
 _BITS = 56  # of a term's hash; its kind is above them
 _EDGE = (0, 0)  # of a turn
@@ -89,7 +90,8 @@ def _count(turns: Sequence[Turn]) -> tuple[Indices, NDArray[np.float32]]:
     parts = [
         (WORDS, whole[spoken], even[spoken]),
         (PAIRS, _pairs(whole), even),
-        (OPENING_PAIRS, _pairs(opening), even),
+        (OPENINGS, opening[spoken], even[spoken]),
+        (OPENINGS, _pairs(opening), even),
         (LATE_OPENINGS, opening[spoken], late[spoken]),
         (LATE_OPENINGS, _pairs(opening)[inside], late[inside]),
         (LATE_WORDS, whole[spoken], late[spoken]),

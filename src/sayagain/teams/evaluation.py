@@ -48,6 +48,7 @@ def evaluate(
     rs = skill.correlation(held[0], sets)
     methods = {name: _figures(own, corpus) for name, own in predicted.items()}
     ours, counted = (skill.resampled(predicted[own], scores, teams) for own in (method, BASELINE))
+    beaten = bool(np.quantile(ours - counted.clip(0), 0.025) > 0)
     p = float(np.mean(rs >= rs[0] - 1e-9))
     summary: dict[str, Any] = {
         "format": FORMAT,
@@ -60,7 +61,7 @@ def evaluate(
             "mean_r": round(float(rs[1:].mean()), 4),
             "highest_r": round(float(rs[1:].max()), 4),
         },
-        "baseline": methods[BASELINE] | {"beaten": bool(np.quantile(ours - counted, 0.025) > 0)},
+        "baseline": methods[BASELINE] | {"beaten": beaten},
         "methods": methods,
         "margin": float(f"{skill.margin(predicted[method] - scores):.4g}"),
         "columns": confounds(corpus, predicted[method]),

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from sayagain.teams.measures import Features
 from sayagain.teams.missions import Mission, Roster, words
-from sayagain.teams.model import Model
+from sayagain.teams.model import Model, Past
 from sayagain.teams.topics import Topics
 from sayagain.transcription.turns import Turn
 
 _STEP_WORDS, _STEP_SHARE = 25, 0.02  # between scores; the share keeps the whole work linear
+_NEAREST = 3  # past missions among which a failure is looked for
 _TOO_EARLY = 1 / 3  # of the words that a failure had, to be likened to it
-_POOR = 1 / 3  # a score that is better than no more than this share of past ones
 
 
 @dataclass(frozen=True)
@@ -43,19 +43,19 @@ def follow(turns: Iterable[Turn], model: Model | None = None) -> Iterator[Turn |
     Nothing is read ahead, so `turns` may wait for what has not yet been said.
     """
     heard: list[Turn] = []
-    roster, topics, likened = Roster("the mission"), Topics(), set[str]()
+    roster, topics, likened = Roster("the mission"), Topics(), set[Past]()
     said = scored = 0
 
     def assess(model: Model) -> Iterator[Score | Flag]:
         at = heard[-1].start if heard[-1].end is None else heard[-1].end
         yield (now := Score(len(heard) - 1, at, *model.bounded(Features.of([heard]))))
-        for past, _ in model.similar(Mission("", heard), 1):
-            alike = past.failure and said >= _TOO_EARLY * past.words
-            if alike and past.name not in likened and model.better_than(now.score) <= _POOR:
-                likened.add(past.name)
-                notes = f": {past.notes}" if past.notes else "."
-                text = f"Like the known failure {past.name}, which scored {past.score:g}{notes}"
-                yield Flag(now.turn, at, "failure", text, past.name)
+        near = model.similar(Mission("", heard), _NEAREST) if model.is_poor(now.score) else []
+        alike = [past for past, _ in near if past.failure and said >= _TOO_EARLY * past.words]
+        if alike and likened.isdisjoint(alike):
+            likened.add(past := alike[0])
+            notes = f": {past.notes}" if past.notes else "."
+            text = f"Like the known failure {past.name}, which scored {past.score:g}{notes}"
+            yield Flag(now.turn, at, "failure", text, past.name)
 
     for turn in turns:
         if not (count := len(words(turn.text))):

@@ -1,6 +1,5 @@
 """Who spoke, who answered whom, and about what. It needs no model."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +7,8 @@ from statistics import median
 
 from sayagain.teams.measures import answers, delay
 from sayagain.teams.missions import words
-from sayagain.teams.topics import content
+from sayagain.teams.topics import content, own_words
 from sayagain.transcription.turns import Turn
-
-_OWN_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ def members(turns: Sequence[Turn]) -> list[Member]:
                 median(delays) if delays else None,
                 len(questions),
                 [n for n in questions if not _answered(turns, n)],
-                _own_words(content(said), everyone),
+                own_words(content(said), everyone),
             )
         )
     return sorted(found, key=lambda member: -member.words)
@@ -69,15 +66,3 @@ def _answered(turns: Sequence[Turn], question: int) -> bool:
     """The asker may add a little first."""
     asked = turns[question]
     return any(next(answers([asked, later]), None) for later in turns[question + 1 : question + 3])
-
-
-def _own_words(own: Counter[str], everyone: Counter[str]) -> list[str]:
-    share = own.total() / max(1, everyone.total())
-    excess = {
-        word: count * math.log(count / (share * everyone[word])) if share < 1 else count
-        for word, count in own.items()
-        if count > 1
-    }
-    return sorted((word for word in excess if excess[word] > 0), key=lambda w: -excess[w])[
-        :_OWN_WORDS
-    ]

@@ -17,11 +17,13 @@ from sayagain.teams.files import File
 from sayagain.teams.measures import Features
 from sayagain.teams.methods import DEFAULT, METHODS, Predictor
 from sayagain.teams.missions import Mission
-from sayagain.teams.paper import K
+from sayagain.teams.paper import K, LsaPlus
 from sayagain.teams.space import Space
 from sayagain.transcription.turns import Turn
 
 _WORST = 0.2  # of the missions are failures, where the instructor marks none
+_AT_AN_END = 3  # missions
+_POOR = 0.4  # standard deviations; the worst third, if scores are normal
 _FAMILIAR = 0.75  # of a mission's words should be known
 _LENGTHS = 0.5, 2.0  # times the shortest and the longest known mission
 
@@ -70,14 +72,15 @@ class Model:
 
     def bounded(self, features: Features) -> tuple[float, float, float]:
         """One mission's score, which stays among the known ones, and the ends of its interval."""
-        lowest, highest = self.scores.min(), self.scores.max()
-        score = self.predictor.predict(features)[0, 0].clip(lowest, highest)
-        low, high = score - self.evaluation["margin"], score + self.evaluation["margin"]
-        return self.rounded(score), self.rounded(max(low, lowest)), self.rounded(min(high, highest))
+        score = self.predictor.predict(features)[0, 0].clip(self.scores.min(), self.scores.max())
+        low, high = np.clip(score + self.evaluation["margin"] * np.array([-1, 1]), *self._bounds)
+        return self.rounded(score), self.rounded(low), self.rounded(high)
 
-    def rounded(self, score: float) -> float:
-        """To about a hundredth of the scores' range, or finer."""
-        return round(float(score), 2 - int(np.floor(np.log10(np.ptp(self.scores)) + 0.3))) + 0.0
+    def rounded(self, score: float, places: int = 2) -> float:
+        """To so many decimal places, were the scores' range about 1."""
+        return (
+            round(float(score), places - int(np.floor(np.log10(np.ptp(self.scores)) + 0.3))) + 0.0
+        )
 
     def effects(self, turns: Sequence[Turn], parts: Sequence[Sequence[int]]) -> Reals:
         """How much higher the score is than it would be without each part's turns."""
@@ -95,6 +98,10 @@ class Model:
     def better_than(self, score: float) -> float:
         """The share of past missions that did worse."""
         return float(np.mean(self.scores > score if self.lower_is_better else self.scores < score))
+
+    def is_poor(self, score: float) -> bool:
+        ahead = (score - self.scores.mean()) * (-1 if self.lower_is_better else 1)
+        return bool(ahead < -_POOR * self.scores.std())
 
     @cached_property
     def scores(self) -> Reals:
@@ -130,19 +137,34 @@ class Model:
             model.similar(trial)
         return model
 
+    @cached_property
+    def _bounds(self) -> tuple[float, float]:
+        """The scale ends where several missions share the extreme, or at zero if none is below."""
+        values, counts = np.unique(self.scores, return_counts=True)
+        floor = values[0] if counts[0] >= _AT_AN_END else 0 if values[0] >= 0 else -np.inf
+        return floor, values[-1] if counts[-1] >= _AT_AN_END else np.inf
+
+    @cached_property
+    def _lengths(self) -> tuple[int, int]:
+        return min(own.words for own in self.past), max(own.words for own in self.past)
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return {own.digest for own in self.past}
+
     def _doubts(self, mission: Mission, counts: Counts) -> tuple[str, ...]:
-        doubts, lengths = [], [own.words for own in self.past]
+        doubts, (shortest, longest) = [], self._lengths
         said = counts.among(counts.terms[kind_of(counts.terms) == WORDS]).sum()
         if (known := counts.among(self.space.terms).sum() / said) < _FAMILIAR:
             doubts.append(
                 f"The model knows only {known:.0%} of the words; is this the same kind of mission?"
             )
-        if not _LENGTHS[0] * min(lengths) <= said <= _LENGTHS[1] * max(lengths):
+        if not _LENGTHS[0] * shortest <= said <= _LENGTHS[1] * longest:
             doubts.append(
                 f"The mission has {said:,.0f} words, and those that the model learnt from have "
-                f"{min(lengths):,} to {max(lengths):,}; the interval may not hold."
+                f"{shortest:,} to {longest:,}; the interval may not hold."
             )
-        if mission.digest in {own.digest for own in self.past}:
+        if mission.digest in self._digests:
             doubts.append("The model learnt from this very mission, so its score is no prediction.")
         return tuple(doubts)
 
@@ -168,4 +190,6 @@ def train(
     ]
     training = corpus.training
     predictor, space = training.fit(method, corpus.scores[:, None]), training.space
+    if isinstance(predictor, LsaPlus):
+        summary["conclusions"].append(f"It chose: {', '.join(predictor.chosen) or 'no measure'}.")
     return Model(predictor, space, space(training.features.counts), past, lower_is_better, summary)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sayagain.teams.errors import TeamsError
+from sayagain.teams.missions import folded
 
 TITLE_ROWS = 30
 MISSION = ("mission", "mission id", "mission name", "session", "session id", "dialogue", "meeting")
@@ -106,7 +107,7 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str | None:
 
 def number(cell: str, mark: str) -> float:
     """Raises `ValueError` unless the cell is a finite number with that decimal mark."""
-    text = re.sub(r"[\s'\u2019]", "", cell).replace("\u2212", "-")
+    text = re.sub(r"[\s'\u2019]", "", folded(cell)).replace("\u2212", "-")
     whole, _, fraction = text.removesuffix("%").partition(mark)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+", whole):
         whole = re.sub("[.,]", "", whole)

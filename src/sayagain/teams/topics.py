@@ -21,7 +21,7 @@ _STRETCH = 10  # words with content
 _NEW, _OLD = 3, 6  # stretches that are compared
 _USUAL = 3, 50  # comparisons, at least and at most, that tell how alike they usually are
 _DROP = 0.35  # of the usual likeness
-_NAMED = 5
+_NAMED = 6
 
 
 def content(turns: Iterable[Turn]) -> Counter[str]:
@@ -29,6 +29,17 @@ def content(turns: Iterable[Turn]) -> Counter[str]:
     return Counter(
         word for word in said if word.partition("'")[0] not in _EMPTY and "n't" not in word
     )
+
+
+def own_words(part: Counter[str], whole: Counter[str]) -> list[str]:
+    """Those that the part uses most beyond its share."""
+    share = part.total() / max(1, whole.total())
+    excess = {
+        word: count * math.log(count / (share * whole[word])) if share < 1 else count
+        for word, count in part.items()
+        if count > 1
+    }
+    return sorted((word for word in excess if excess[word] > 0), key=lambda w: -excess[w])[:_NAMED]
 
 
 class Topics:

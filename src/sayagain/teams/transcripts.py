@@ -75,7 +75,7 @@ def parse(lines: Iterable[str], where: str, ahead: int = 1) -> Iterator[Line]:
     """Looks at `ahead` lines to tell the format, and at more only if it must."""
     rest = iter(lines)
     head = list(islice(rest, ahead))
-    is_sheet = where.lower().endswith((".csv", ".tsv"))
+    may_be_text = not where.lower().endswith((".csv", ".tsv", ".json", ".jsonl"))
     while True:
         every, text = chain(head, rest), "".join(head).lstrip()
         if text.startswith("WEBVTT") or any(map(captions.TIMING.match, head)):
@@ -84,12 +84,12 @@ def parse(lines: Iterable[str], where: str, ahead: int = 1) -> Iterator[Line]:
             return _lines(_objects(every, where), where)
         if header := sheets.find_header(head, _COLUMNS, {"text"}, where):
             return _lines(sheets.rows(every, header, where), where)
-        if not is_sheet and any(map(captions.line_parts, head)):
+        if may_be_text and any(map(captions.line_parts, head)):
             return map(Line, captions.spoken_lines(every))
-        if (len(head) >= sheets.TITLE_ROWS and text) or (line := next(rest, None)) is None:
+        if len(head) >= sheets.TITLE_ROWS or (line := next(rest, None)) is None:
             break
-        head = [*head[: sheets.TITLE_ROWS], line]
-    if text.strip("[] \n"):
+        head.append(line)
+    if text.strip("[] \n") or any(map(str.strip, rest)):
         raise TeamsError(
             f"{where}: this is not a transcript. Give CSV with a header that names the columns "
             "'speaker' and 'text' (and 'mission', if there are several), lines of "
