@@ -152,7 +152,7 @@ def transcribe_silence(bench):
 
 
 def transcribe_terms(bench):
-    """favouring the words of reading that take several tokens, and 1,000 that are not said"""
+    """favouring the words of reading that take several tokens, and others that are not said"""
     rows, vocabulary = _rows(bench), load_network(DEFAULT_MODEL).vocabulary
     said, files = [row.text for row in rows], [row.path for row in rows]
 
@@ -163,8 +163,9 @@ def transcribe_terms(bench):
     terms = rare(" ".join(said)) & set(_words(" ".join(said)))
     talk = " ".join(path.read_text() for path in bench.options.corpora.glob("teams/*/turns.csv"))
     absent = sorted(rare(talk.lower()) - set(" ".join(said).split()))
-    absent = set(np.random.default_rng(0).permutation(absent)[:1000].tolist())
-    lists = {"none": set(), "those said": terms, "not said": absent, "both": terms | absent}
+    absent = np.random.default_rng(0).permutation(absent).tolist()
+    lists = {"none": set(), "those said": terms, "a few not said": set(absent[:40])}
+    lists |= {"many not said": set(absent), "those and the many": terms | set(absent)}
     for name, listed in lists.items():
         (path := bench.scratch / "terms.txt").write_text("\n".join(listed))
         texts, done = _texts(files, *(["--terms", path] if listed else []))

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from sayagain.model.tree import ROOT, TokenTree
 from sayagain.signal.endpoints import Activity, find_activity
 from sayagain.signal.spectrum import FRAMES_PER_S, mel_power
 from sayagain.transcription.doubt import is_speech
+from sayagain.transcription.favour import Favour
 from sayagain.transcription.search import Path, search
-from sayagain.transcription.terms import Terms
 from sayagain.transcription.turns import Word
 
 _TOKENS_PER_S, _TOKENS_ANYWAY = 16, 10  # at most; some scripts take several tokens a letter
@@ -30,10 +30,10 @@ _UNSPOKEN = re.compile(rb"[\x00-\x1f\x7f<>]")
 class Scribe:
     """Holds no state of its own, so threads may share it."""
 
-    def __init__(self, network: Network, language: str, terms: Iterable[str]) -> None:
+    def __init__(self, network: Network, language: str, terms: Collection[str]) -> None:
         self._network = network
         self._opening = network.opening(language)
-        self._terms = Terms(terms, network.vocabulary)
+        self._favour = Favour(terms, network.vocabulary)
         pieces = network.vocabulary.pieces
         self._descriptions = [token for token, own in pieces.items() if _DESCRIBES.search(own)]
         self._banned = np.full(network.end + 1, -np.inf, np.float32)
@@ -65,7 +65,7 @@ class Scribe:
             return []
         first[network.end] = -np.inf
         most = _TOKENS_ANYWAY + _TOKENS_PER_S * len(activity.kept) // FRAMES_PER_S
-        steps = search(tree, first, self._banned, self._terms, end=network.end, most_tokens=most)
+        steps = search(tree, first, self._banned, self._favour, end=network.end, most_tokens=most)
         return self._timed(steps, tree, activity, len(samples) / RATE_HZ)
 
     def _timed(

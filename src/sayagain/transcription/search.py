@@ -8,9 +8,9 @@ import numpy as np
 
 from sayagain.arrays import Floats
 from sayagain.model.tree import TokenTree
-from sayagain.transcription.terms import Match, Terms
+from sayagain.transcription.favour import Favour, Match
 
-BEAM = 5
+_BEAM = 5
 _BEHIND = 5.0  # nats under the best, beyond which a path is given up
 _LOOPS, _LOOP_TOKENS = 4, 20  # so many rounds, of so many tokens in all, are the decoder's own
 
@@ -34,29 +34,30 @@ class Path:
 
 
 def search(
-    tree: TokenTree, first: Floats, banned: Floats, terms: Terms, *, end: int, most_tokens: int
+    tree: TokenTree, first: Floats, banned: Floats, favour: Favour, *, end: int, most_tokens: int
 ) -> list[Path]:
     """The steps of the best text. `first` is the prediction after the tree's last node."""
-    paths = [Path(None, -1, -1, 0.0, terms.start)]
+    paths = [Path(None, -1, -1, 0.0, favour.start)]
     nodes, predictions = [len(tree) - 1], first[None]
     best: Path | None = None
     for _ in range(most_tokens):
         options = []
         for path, node, log_probs in zip(paths, nodes, predictions, strict=True):
             scores = log_probs[: end + 1] + banned
-            terms.favour(path.match, scores)
+            favour.lift(path.match, scores)
             likely = np.flatnonzero(scores >= scores.max() - _BEHIND)
-            likely = likely[np.argsort(-scores[likely])[:BEAM]]
+            likely = likely[np.argsort(-scores[likely])[:_BEAM]]
             for token in likely.tolist():
-                gain, match = terms.advance(path.match, token)
-                score = path.score + float(log_probs[token]) + gain
+                log_prob = float(log_probs[token])
+                gain, match = favour.advance(path.match, token, log_prob)
+                score = path.score + log_prob + gain
                 options.append(Path(path, token, node, score, match))
         options.sort(key=lambda path: -path.score)
-        for path in options[:BEAM]:
+        for path in options[:_BEAM]:
             if path.token == end and (best is None or path.score > best.score):
                 best = path
         floor = max(options[0].score - _BEHIND, best.score if best else -np.inf)
-        paths = [path for path in options if path.token != end and path.score > floor][:BEAM]
+        paths = [path for path in options if path.token != end and path.score > floor][:_BEAM]
         if not paths or not tree.has_room(paths[0].node) or _loop(paths[0].steps()):
             break
         nodes = list(range(len(tree), len(tree) + len(paths)))
