@@ -127,7 +127,7 @@ def test_a_prediction_says_when_not_to_trust_it(model):
     assert "this very mission" in model.predict(planted(1)[0]).warnings[0]
     words, length = model.predict(Mission("new", [Turn("A", "guten Tag")])).warnings
     assert "only 0% of the words" in words
-    assert "has 2 words" in length
+    assert "number of words is 2," in length
 
 
 def test_the_briefing_finds_the_passages_that_matter(model):

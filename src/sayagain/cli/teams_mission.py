@@ -209,3 +209,5 @@ def live(
             click.echo(f"Wrote {output}", err=True)
     if not heard:
         warn(["Nothing was said."])
+    elif trained:
+        warn(trained.predict(whole).warnings)

@@ -86,9 +86,12 @@ class Briefing:
         across = plots.Axis(whole, "Time" if timed else "Turn", timed=timed, tight=True)
         reached = np.maximum.accumulate([end for _, end in places])
         course = [(reached[own.turn], own.score, own.low, own.high) for own in self.course]
+        spoken: list[list[Any]] = [
+            [(*places[n], len(words(turns[n].text))) for n in own.turns] for own in self.members
+        ]
         return {
             "across": across,
-            "lanes": [plots.lane([places[n] for n in own.turns], across) for own in self.members],
+            "lanes": plots.lanes(spoken, across),
             "flag_places": [across(places[flag.turn][0]) for flag in self.flags],
             "course": len(course) > 1 and plots.plot(across, "Predicted score", {"": course}),
         }

@@ -1,6 +1,7 @@
 """A mission, and the words in it."""
 
 import hashlib
+import math
 import re
 import sys
 import unicodedata
@@ -73,16 +74,22 @@ class Roster:
                 f"'{self._mission}' has over {MAX_TURNS:,} turns or {MAX_SPEAKERS} speakers; "
                 "if it holds several missions, name them in a column 'mission'"
             )
+        if not math.isfinite((turn.start or 0) + (turn.end or 0)):
+            turn = replace(turn, start=_known(turn.start), end=_known(turn.end))
         return turn if name == turn.speaker else replace(turn, speaker=name)
+
+
+def _known(at: float | None) -> float | None:
+    """Tables in memory have NaN for an empty cell."""
+    return at if at is not None and math.isfinite(at) else None
 
 
 def in_order(mission: str, turns: Iterable[Turn]) -> list[Turn]:
     """The turns that have words, by time. One with no time stays after the one before it."""
-    roster, placed, at = Roster(mission), [], float("-inf")
-    for turn in turns:
+    roster, placed, at = Roster(mission), [], -math.inf
+    for turn in map(roster.admit, (own for own in turns if words(own.text))):
         at = at if turn.start is None else turn.start
-        if words(turn.text):
-            placed.append((at, roster.admit(turn)))
+        placed.append((at, turn))
     return [turn for _, turn in sorted(placed, key=lambda pair: pair[0])]
 
 

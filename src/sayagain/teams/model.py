@@ -161,7 +161,7 @@ class Model:
             )
         if not _LENGTHS[0] * shortest <= said <= _LENGTHS[1] * longest:
             doubts.append(
-                f"The mission has {said:,.0f} words, and those that the model learnt from have "
+                f"Its number of words is {said:,.0f}, and the missions learnt from have "
                 f"{shortest:,} to {longest:,}; the interval may not hold."
             )
         if mission.digest in self._digests:

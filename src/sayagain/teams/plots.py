@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from sayagain.lab.plots import _ticks
 from sayagain.teams.missions import clock
 
+BINS = 120
+
 _TIME_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
-_THINNEST = 0.25  # percent, for a turn to be seen
 
 Point = tuple[float, float, float, float]
 """x, y, and the ends of y's range."""
@@ -22,7 +25,7 @@ class Axis:
         ticks, self.label = _ticks(list(values), ""), label
         self._low, self._high = (min(values), max(values)) if tight else (ticks[0], ticks[-1])
         if timed:
-            rough = (self._high - self._low) / 6
+            rough = (self._high - self._low) / 5
             step = next((s for s in _TIME_STEPS_S if s >= rough), 3600 * math.ceil(rough / 3600))
             ticks = [step * (n + self._low // step) for n in range(8)]
         shown = [tick for tick in ticks if self._low <= tick <= self._high]
@@ -45,14 +48,14 @@ def plot(
     return {"across": across, "up": up, "series": placed}
 
 
-def lane(turns: Iterable[tuple[float, float]], across: Axis) -> list[tuple[float, float]]:
-    """Where a speaker's bars begin and end. Those that touch are one."""
-    bars: list[tuple[float, float]] = []
-    for start, end in turns:
-        left = min(across(start), 100 - _THINNEST)
-        right = round(max(across(end), left + _THINNEST), 2)
-        if bars and left <= bars[-1][1]:
-            left, before = bars.pop()
-            right = max(right, before)
-        bars.append((left, right))
-    return bars
+def lanes(
+    speakers: Iterable[Iterable[tuple[float, float, int]]], across: Axis
+) -> list[list[float]]:
+    """How much each says in each of `BINS` stretches, from 0 to 1. A turn is start, end, words."""
+    rows = []
+    for turns in speakers:
+        rows.append(row := np.zeros(BINS))
+        for *ends, count in turns:
+            first, last = (min(BINS - 1, int(across(at) * BINS / 100)) for at in ends)
+            row[first : last + 1] += count / (last + 1 - first)
+    return list(np.sqrt(np.array(rows) / np.max(rows)).round(2).tolist())
