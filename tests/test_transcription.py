@@ -1,7 +1,6 @@
 """The transcriber, with the real network, on synthesised speech."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -150,7 +149,9 @@ def test_what_came_before_a_fault_is_written(transcriber):
         next(turns)
 
 
-def test_wrong_speakers_and_too_many_channels_are_refused(transcriber, talk, write):
+def test_wrong_languages_speakers_and_channels_are_refused(transcriber, network, talk, write):
+    with pytest.raises(OptionError, match="does not speak 'de'"):
+        Transcriber(network, language="de-AT")
     with pytest.raises(OptionError, match="which makes 2"):
         list(transcriber.turns([write(wav(talk), "two.wav")], speakers=["A", "B", "C"]))
     with pytest.raises(OptionError, match="16 is the most"):
@@ -165,6 +166,7 @@ def test_wrong_speakers_and_too_many_channels_are_refused(transcriber, talk, wri
         "medevac\tO'Hare\tGrid 7".encode("utf-16"),
         b'# call signs, and places\n"medevac", "O\'Hare";Grid 7,,\nmedevac',
         b"- medevac\n* O'Hare\n3. Grid 7\n---\n",
+        b"sep=;\nmedevac;O'Hare;Grid 7.",
     ],
 )
 def test_terms_are_read_as_people_save_them(write, saved):
@@ -178,8 +180,9 @@ def test_terms_are_read_as_people_save_them(write, saved):
         ("word " * 40, "is not a term"),
         ("\n".join(f"term{n}" for n in range(MAX_TERMS + 1)), "more than 5,000"),
         (b"PK\3\4", "workbook"),
+        ("\x1b[32mmedevac", "control character"),
     ],
-    ids=["empty", "prose", "many", "workbook"],
+    ids=["empty", "prose", "many", "workbook", "colour"],
 )
 def test_faulty_terms_are_refused(write, saved, message):
     with pytest.raises(OptionError, match=message):
@@ -192,5 +195,5 @@ def test_real_reading_is_written_and_real_noise_is_not(transcriber):
         written = plain(" ".join(turn.text for turn in transcriber.turns([row.path]))).split()
         assert np.mean([word in written for word in row.text.split()]) > 0.7
     for name in ("cafe", "babble"):
-        noise = read_audio(Path(SHARED, "corpora/noise", f"{name}.flac")).mono()
+        noise = read_audio(SHARED / f"corpora/noise/{name}.flac").mono()
         assert list(transcriber.follow([noise[: 15 * RATE]], RATE)) == []

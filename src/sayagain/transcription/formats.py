@@ -4,6 +4,7 @@ import csv
 import html
 import json
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -16,10 +17,8 @@ _SHORTEST_CUE_S = 0.2
 _NO_TAGS = str.maketrans("<>{}", "\u2039\u203a()")  # SRT has markup, and no way to escape it
 
 
-class Writer:
-    """Lines of `Name: text`."""
-
-    suffix = ".txt"
+class Writer(ABC):
+    suffix: str
     encoding = "utf-8"
     one_mission = False
     """Whether a file can hold only one recording."""
@@ -31,18 +30,27 @@ class Writer:
 
     def heading(self, mission: str) -> None:
         """Before each recording, if there are several."""
-        if self.suffix == ".txt":
-            self._file.write(f"# {mission}\n")
+        return
 
     def write(self, turn: Turn, mission: str = "", team: str = "") -> None:
         self._write(turn, mission, team)
         self._file.flush()
 
     def end(self) -> None:
-        pass
+        return
 
     def _begin(self) -> None:
-        pass
+        return
+
+    @abstractmethod
+    def _write(self, turn: Turn, mission: str, team: str) -> None: ...
+
+
+class _Text(Writer):
+    suffix = ".txt"
+
+    def heading(self, mission: str) -> None:
+        self._file.write(f"# {mission}\n")
 
     def _write(self, turn: Turn, mission: str, team: str) -> None:
         self._file.write(f"{turn.speaker}: {turn.text}\n")
@@ -99,8 +107,8 @@ class _Subtitles(Writer):
         while self._waiting:
             self._show(*self._waiting.pop(0))
 
-    def _show(self, start: float, end: float, speaker: str, text: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _show(self, start: float, end: float, speaker: str, text: str) -> None: ...
 
 
 class _Srt(_Subtitles):
@@ -125,7 +133,7 @@ class _WebVtt(_Subtitles):
 
 
 WRITERS: dict[str, type[Writer]] = {
-    "text": Writer,
+    "text": _Text,
     "csv": _Csv,
     "json": _Json,
     "jsonl": _JsonLines,

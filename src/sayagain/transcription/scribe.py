@@ -9,6 +9,7 @@ import numpy as np
 from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ
 from sayagain.engines.whisper.alignment import locate
+from sayagain.errors import ModelError, OptionError
 from sayagain.model.features import log_mel
 from sayagain.model.network import Network
 from sayagain.model.tree import ROOT, TokenTree
@@ -32,7 +33,13 @@ class Scribe:
 
     def __init__(self, network: Network, language: str, terms: Collection[str]) -> None:
         self._network = network
-        self._opening = network.opening(language)
+        try:
+            self._opening = network.opening(language)
+        except ModelError as error:
+            raise OptionError(
+                f"{network.name} does not speak '{language}'; give a code such as en, de or fr, "
+                "and for any but English a multilingual model, such as base or small"
+            ) from error
         self._favour = Favour(terms, network.vocabulary)
         pieces = network.vocabulary.pieces
         self._descriptions = [token for token, own in pieces.items() if _DESCRIBES.search(own)]

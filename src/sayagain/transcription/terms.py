@@ -11,6 +11,8 @@ from sayagain.tables import read_text
 MAX_TERMS = 5000
 MAX_LENGTH = 100
 
+_NOT_TERMS = "#", "```", "sep="  # a comment, and what editors and spreadsheets add
+_CONTROL = re.compile(r"[\x00-\x08\x1b]")
 _SEPARATOR = re.compile(r"[,;\t]")
 _BULLET = re.compile(r"^(?:[-*\u2022]|\d+[.)])\s+")
 _QUOTES = ' "\u201c\u201d'
@@ -23,7 +25,7 @@ def read_terms(path: Path) -> list[str]:
     cells = (
         _BULLET.sub("", cell.strip()).strip(_QUOTES)
         for line in lines
-        if not line.lstrip().startswith("#")
+        if not line.lstrip().startswith(_NOT_TERMS)
         for cell in _SEPARATOR.split(line)
     )
     try:
@@ -41,13 +43,15 @@ def check_terms(terms: Iterable[str]) -> list[str]:
         raise OptionError("terms must be a list of words and phrases, not one string")
     found: dict[str, None] = {}
     for term in terms:
-        if len(term) > MAX_LENGTH or "\0" in term:
+        if _CONTROL.search(term):
+            raise OptionError(f"{term[:30]!r} holds a control character; remove it")
+        if len(term) > MAX_LENGTH:
             raise OptionError(
                 f"{term[:30]!r} is not a term; one may have {MAX_LENGTH} letters at most"
             )
-        plain = " ".join(unicodedata.normalize("NFC", term).translate(_TYPED).split())
+        plain = " ".join(unicodedata.normalize("NFKC", term).translate(_TYPED).split())
         if any(map(str.isalnum, plain)):
-            found[plain] = None
+            found[plain.removesuffix(".")] = None
         if len(found) > MAX_TERMS:
             raise OptionError(f"there are more than {MAX_TERMS:,} terms; keep the rarest words")
     return list(found)

@@ -44,6 +44,7 @@ class Transcriber:
     ) -> None:
         """`terms` are words and phrases to favour, spelled as they should be written."""
         terms = check_terms(terms)
+        language = language.lower().replace("_", "-").partition("-")[0]
         if not isinstance(model, Network):
             default = "base.en" if language == "en" else "base"
             model = load_network(model or default, threads=1 if threads is None else threads)
