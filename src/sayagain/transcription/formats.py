@@ -3,6 +3,7 @@
 import csv
 import html
 import json
+import re
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from sayagain.transcription.turns import Turn, Word, text_of
 _LINE = 42  # characters; subtitles have two such lines
 _CUE_S = 7.0
 _SHORTEST_CUE_S = 0.2
+_STOP = re.compile(r"(?:[?!,;]|[^\WA-Z]{3}\.)\W*$")  # but not that of "Mr." or "Mrs."
 _NO_TAGS = str.maketrans("<>{}", "\u2039\u203a()")  # SRT has markup, and no way to escape it
 
 
@@ -159,7 +161,7 @@ def _cues(turn: Turn) -> Iterator[tuple[float, float, str, str]]:
         ):
             fits += 1
         if fits < len(rest):
-            stops = (n for n in range(fits, fits // 2, -1) if rest[n - 1].text[-1:] in ".?!,;")
+            stops = (n for n in range(fits, fits // 2, -1) if _STOP.search(rest[n - 1].text))
             fits = next(stops, fits)
         cue, rest = rest[:fits], rest[fits:]
         end = max(cue[-1].end, cue[0].start + _SHORTEST_CUE_S)
