@@ -124,7 +124,7 @@ def test_a_briefing_needs_no_model_and_words_stay_text(page, write, tmp_path):
 def test_from_recordings_to_a_briefing_that_plays(page, model, write, tmp_path, network):
     pilot = stream(0.5, "We missed the bridge, and the photo is no good.", 6)
     camera = stream(5, "Nobody told me the altitude.", 1)
-    files = write(wav(pilot), "pilot.wav"), write(wav(camera), "camera.wav")
+    files = write(wav(pilot), "pilot.wav"), write(wav(camera), "camera")
     run("debrief", *files, "--model", model, "--speech-model", "tiny.en", "--transcript", "t.csv")
     (mission,) = teams.read_missions("t.csv")
     assert [turn.speaker for turn in mission.turns] == ["pilot", "camera"]

@@ -111,7 +111,7 @@ def test_stepwise_finds_the_columns_and_fits_them_by_least_squares(seed):
 
 def test_background_teaches_the_space_new_words():
     missions, asked = planted(24), Mission("new", [Turn("A", "wilco")])
-    background = [f"wilco copy {word}" for word in FILLER[12:]] + [f"{n} {n}a" for n in range(99)]
+    background = ["wilco copy"] * 9 + [f"word{n}" for n in range(98)] * 4  # the space must merge
     assert teams.train(Corpus(missions), "k-near", permutations=19).similar(asked) == []
     taught = teams.train(Corpus(missions, background), "k-near", permutations=19)
     assert taught.similar(asked)[0][0].score > np.median([own.score for own in missions])

@@ -11,7 +11,8 @@ from typing import Any
 
 import click
 
-from sayagain.cli.teams_mission import OUTPUT, check_outputs, debrief, live, warn
+from sayagain.cli.teams_mission import debrief, live
+from sayagain.cli.teams_output import OUTPUT, check_outputs, warn
 
 _METHOD = click.option(
     "--method",
@@ -90,9 +91,9 @@ def teams() -> None:
 def evaluate(
     corpus: Any, method: str, permutations: int, report: Path, sheet: Path, as_json: bool
 ) -> None:
-    """Measure how well the speech in TURNS predicts SCORES, with whole teams held out.
+    """Measure how well TURNS predict SCORES.
 
-    A model that predicts nothing is a finding: the exit status is still 0.
+    Whole teams are held out. A model that predicts nothing is a finding: the exit status is 0.
     """
     from sayagain import teams
     from sayagain.cli.teams_tables import print_evaluation
@@ -178,7 +179,7 @@ def predict(model: Path, transcripts: tuple[Path, ...], sheet: Path, as_json: bo
 def noise(
     corpus: Any, recognised: Path, names: list[str], report: Path, as_json: bool, **options: Any
 ) -> None:
-    """Repeat the paper's study: garble TURNS at twelve levels, and predict SCORES at each."""
+    """Repeat the paper's noise study. It garbles TURNS at twelve levels, and predicts SCORES."""
     from sayagain import teams
     from sayagain.cli.table import with_progress
     from sayagain.cli.teams_tables import print_study

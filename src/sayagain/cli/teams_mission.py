@@ -2,7 +2,6 @@
 
 import io
 import math
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -13,31 +12,31 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from sayagain.cli.options import device_option
+from sayagain.cli.teams_output import OUTPUT, check_outputs, warn
 
 if TYPE_CHECKING:
     from sayagain.transcription.transcriber import Transcriber
     from sayagain.transcription.turns import Turn
 
-OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
+def _transcript(ctx: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path:
+        from sayagain.transcription.outputs import writer_for
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in filter(None, outputs):
-        if os.path.realpath(path) in taken:
-            raise click.UsageError(f"{path} is an input or another output; it would be overwritten")
-        taken.add(os.path.realpath(path))
-
-
-def warn(warnings: Iterable[str], *, err: bool = True) -> None:
-    from sayagain.cli.table import plain_text
-
-    for warning in warnings:
-        click.echo(f"Warning: {plain_text(warning).plain}", err=err)
+        writer_for(path)
+    return path
 
 
 def _mission_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option(
+            "--transcript",
+            "sheet",
+            type=OUTPUT,
+            callback=_transcript,
+            metavar="FILE",
+            help="Keep the turns, as `transcribe -o` does.",
+        ),
         click.option("--threads", type=click.IntRange(1), metavar="N", help="For recognition."),
         click.option("--language", default="en", metavar="CODE", show_default=True),
         click.option("--speech-model", metavar="NAME_OR_FOLDER", help="As `transcribe --model`."),
@@ -85,7 +84,6 @@ def _sorted_out(
 @click.option(
     "-o", "--output", type=OUTPUT, default="briefing.html", metavar="HTML", show_default=True
 )
-@click.option("--transcript", "sheet", type=OUTPUT, metavar="CSV", help="Keep the turns, too.")
 @click.option("--no-audio", is_flag=True, help="Leave the voices out of the page.")
 def debrief(
     files: tuple[Path, ...],
@@ -97,10 +95,10 @@ def debrief(
     no_audio: bool,
     **speech: Any,
 ) -> None:
-    """Write the briefing of one mission, from its recordings, its transcript, or both.
+    """Write the briefing of one mission.
 
-    Several recordings are microphones that ran at the same time. With no --model, the briefing
-    has all but the score and what follows from it.
+    FILES are its recordings, its transcript, or both. Several recordings are microphones that ran
+    at the same time. With no --model, the briefing has all but the score and what follows from it.
     """
     check_outputs([output, sheet], [*files, model, speech["terms"]])
     from sayagain import teams
@@ -139,7 +137,6 @@ def debrief(
 @device_option
 @click.option("--channels", type=click.IntRange(1, 16), metavar="N", help="One for each speaker.")
 @click.option("-o", "--output", type=OUTPUT, metavar="HTML", help="Write a briefing at the end.")
-@click.option("--transcript", "sheet", type=OUTPUT, metavar="CSV", help="And the turns.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each event.")
 def live(
     files: tuple[Path, ...],
@@ -155,10 +152,11 @@ def live(
     as_json: bool,
     **speech: Any,
 ) -> None:
-    """Follow a mission with a running score, and flag new topics and likeness to known failures.
+    """Follow a mission, with a running score and flags.
 
     FILES is a transcript, - for one on standard input, or recordings. With none, it listens to
-    the microphone. Ctrl-C ends the mission.
+    the microphone. Ctrl-C ends the mission. Flags mark a change of topic, and likeness to a
+    known failure.
     """
     check_outputs([output, sheet], [*files, model, speech["terms"]])
     from sayagain import teams

@@ -93,7 +93,7 @@ class Model:
         cosines = self.places @ self.space(Counts.of([mission.turns]))[0]
         order, digest = np.argsort(-cosines), mission.digest
         others = [at for at in order[: 2 * count] if self.past[at].digest != digest]
-        return [(self.past[at], float(cosines[at])) for at in others[:count] if cosines[at] > 0]
+        return [(self.past[at], float(cosines[at])) for at in others[:count] if cosines[at] > 0.01]
 
     def better_than(self, score: float) -> float:
         """The share of past missions that did worse."""

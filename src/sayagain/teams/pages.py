@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -13,6 +14,7 @@ from sayagain.teams import plots
 from sayagain.teams.evaluation import Evaluation, described
 from sayagain.teams.files import File, write
 from sayagain.teams.missions import Mission, clock
+from sayagain.transcription.outputs import saved
 
 _MOST_DOTS = 2000
 _TEMPLATES = jinja2.Environment(
@@ -52,7 +54,8 @@ def write_evaluation(evaluation: Evaluation, path: File) -> None:
     write_page("evaluation.html", path, run=evaluation.summary, dots=dots)
 
 
-def write_turns(mission: Mission, path: File) -> None:
-    """As `read_missions` and `train` take them."""
-    rows = ((mission.name, mission.team, t.speaker, t.start, t.end, t.text) for t in mission.turns)
-    write_sheet(path, ("mission", "team", "speaker", "start", "end", "text"), rows)
+def write_turns(mission: Mission, path: Path) -> None:
+    """In the format that the name tells."""
+    with saved(path) as writer:
+        for turn in mission.turns:
+            writer.write(turn, mission.name, mission.team)

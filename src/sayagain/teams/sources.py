@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sayagain.audio.devices import Microphone
-from sayagain.audio.streams import Chunk
+from sayagain.audio.streams import Chunk, file_chunks
+from sayagain.errors import AudioError
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.missions import Mission, key
 from sayagain.teams.times import from_zero
-from sayagain.teams.transcripts import parse
+from sayagain.teams.transcripts import SUFFIXES, parse
 from sayagain.transcription.turns import Turn
 
 _RECORDINGS = (
@@ -29,7 +30,18 @@ _T = TypeVar("_T")
 
 
 def is_recording(path: Path) -> bool:
-    return path.suffix[1:].lower() in _RECORDINGS.split()
+    """By its name; or, where that tells nothing, by whether it can be decoded."""
+    suffix = path.suffix.lower()
+    if (
+        (named := suffix[1:] in _RECORDINGS.split())
+        or suffix in SUFFIXES
+        or not os.path.isfile(path)
+    ):
+        return named
+    try:
+        return next(file_chunks(path), None) is not None
+    except AudioError:
+        return False
 
 
 def one_mission(missions: Sequence[Mission], name: str | None) -> Mission:

@@ -14,6 +14,7 @@ from sayagain.teams.errors import TeamsError
 
 DIMENSIONS = 100  # the paper's example of 300 predicts no better, in three times as long
 
+_FEW = 30  # documents; among more, a word must be in two
 _MOST_TERMS = 20_000  # of the missions, and of the background
 
 
@@ -27,9 +28,12 @@ class Space:
     @classmethod
     def fit(cls, missions: Counts, background: Counts | None = None) -> Self:
         sources = [missions] if background is None else [missions, background]
-        terms = np.unique(np.concatenate([own.common([WORDS], 1, _MOST_TERMS) for own in sources]))
+        common = [
+            own.common([WORDS], 1 + (own.matrix.shape[0] > _FEW), _MOST_TERMS) for own in sources
+        ]
+        terms = np.unique(np.concatenate(common))
         if not len(terms):
-            raise TeamsError("the missions have no words")
+            raise TeamsError("the missions have no words in common")
         counts = sparse.vstack([own.among(terms) for own in sources], format="csr")
         shares = counts.data / counts.sum(axis=0)[counts.indices]
         entropy = np.bincount(counts.indices, -shares * np.log(shares), len(terms))
