@@ -10,12 +10,22 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import lab, listening, profiles, serving, suites, teams, telephone, transcription
+from benchmarks import (
+    efforts,
+    lab,
+    listening,
+    profiles,
+    serving,
+    suites,
+    teams,
+    telephone,
+    transcription,
+)
 from benchmarks.bench import Bench
 from benchmarks.corpora import PARTS
 from benchmarks.processes import processor
 
-MODULES = (suites, profiles, listening, lab, telephone, serving, transcription, teams)
+MODULES = (suites, efforts, profiles, listening, lab, telephone, serving, transcription, teams)
 SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
 

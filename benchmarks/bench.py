@@ -24,6 +24,7 @@ class Material:
     files: list[Path]
     held: list[bool]
     """Whether the grammar holds what each row says."""
+    effort: str = "balanced"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Bench:
     def __init__(self, options, scratch: Path):
         self.options = options
         self.scratch = scratch
-        self.network = sayagain.load_network(options.model)  # fetched now, not while timed
+        self.network = sayagain.load_network(options.model)
+        run("-m", "sayagain", "fetch", "--model", options.model)  # now, not while timed
         self._made = 0
 
     def noise(self, name):
@@ -86,6 +88,7 @@ class Bench:
     def results(self, material):
         """Run the command line with its defaults, but for one thread."""
         flags = ["--json", "--threads", "1", "--model", self.options.model]
+        flags += ["--effort", material.effort]
         done = run("-m", "sayagain", "recognize", material.grammar, *material.files, *flags)
         return [json.loads(line) for line in done.lines], done
 

@@ -2,6 +2,7 @@
 
     python -m training.confidence CORPORA --model tiny.en
 
+For `tiny.en`, follow it with `--loud first` and then `--loud second`.
 It sees no held-out speaker: those are for `benchmarks`.
 """
 
@@ -21,16 +22,15 @@ from sayagain.engines.whisper.primed import FEW
 from sayagain.lab.labels import Judge
 from sayagain.profiles.takes import Takes
 from training.fitting import report_and_store
-from training.trials import KINDS, Trials
+from training.trials import KINDS, LoudTrials, Trials
 
 CHOICES = 1  # the feature that holds the log of the grammar's size
 
 
-def run_batch(corpora, model, seed):
+def run_batch(drawn, model, effort, seed):
     """One grammar of each kind. Gives (kind, seed, features, whether the first choice is right)."""
-    network = sayagain.load_network(model)
-    engine, found = DefaultEngine(network), []
-    for kind, grammar, trials in Trials(corpora, seed).rounds():
+    engine, found = DefaultEngine(sayagain.load_network(model)).at(effort), []
+    for kind, grammar, trials in drawn(seed).rounds():
         snapshot, judge = engine.prepare(grammar), Judge(grammar)
         for trial in trials:
             ranking = engine.rank(Clip(trial.samples[None]), snapshot, Takes())
@@ -55,15 +55,19 @@ def main():
     parser.add_argument("--model", default="tiny.en")
     parser.add_argument("--batches", type=int, default=24, help=f"each of {len(KINDS)} grammars")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--loud", choices=("first", "second"), help="fit this pass in loud noise")
     options = parser.parse_args()
-    kind = sayagain.load_network(options.model).kind
+    drawn = partial(LoudTrials if options.loud else Trials, options.corpora)
+    effort = "balanced" if options.loud == "second" else "fast"
+    name = sayagain.load_network(options.model).kind
+    name = {None: name, "first": f"{name}-noisy", "second": "jury"}[options.loud]
     with ProcessPoolExecutor(options.workers) as pool:
-        batches = pool.map(
-            partial(run_batch, options.corpora, options.model), range(options.batches)
-        )
+        batches = pool.map(partial(run_batch, drawn, options.model, effort), range(options.batches))
         found = [trial for batch in track(batches, "Trials", options.batches) for trial in batch]
+    most = max(len(features) for _, _, features, _ in found)  # a second pass adds to them
+    found = [trial for trial in found if len(trial[2]) == most]
     kinds, seeds, x, y = map(np.array, zip(*found, strict=True))
-    report_and_store(kind, kinds, seeds, x, y, weigh(kinds, x, y))
+    report_and_store(name, kinds, seeds, x, y, weigh(kinds, x, y))
 
 
 if __name__ == "__main__":

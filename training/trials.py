@@ -7,12 +7,14 @@ but for the digit strings'. Only tuning speakers are used, and neither kitchen n
 import json
 import random
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.corpora import Row, read_corpus
 from sayagain.audio.files import read_audio
+from sayagain.audio.resample import RATE_HZ
 from sayagain.audio.telephone import telephone
 from sayagain.grammar import Grammar, load_grammar
 from sayagain.grammar.formats.home_assistant import read_home_assistant
@@ -20,6 +22,7 @@ from sayagain.grammar.model import Values
 from sayagain.signal.endpoints import find_activity
 from sayagain.signal.noise import add_noise
 from sayagain.signal.spectrum import FRAMES_PER_S, HOP, mel_power
+from training.mixtures import Mixtures
 
 KINDS = (
     ("words",) * 4 + ("orders",) * 2 + ("near_misses", "pairs", "strings", "sentences", "digits")
@@ -206,3 +209,26 @@ class Trials:
             rows.append((Joined.of(self.pick("coffee", 2), 0.4), False))
         grammar: Grammar = replace(self.menu, lists=lists)
         return grammar, rows + self.strangers("sounds", "entries", "reading", "words")
+
+
+class LoudTrials(Trials):
+    """In the made-up babble and machines of `Mixtures`, and only those that count as noisy."""
+
+    def __init__(self, corpora: Path, seed: int):
+        super().__init__(corpora, seed)
+        self._mixtures = _mixtures(corpora)
+        self._mixtures.rng = self.mixer
+
+    def rounds(self):
+        for kind, grammar, trials in super().rounds():
+            yield kind, grammar, [t for t in trials if find_activity(mel_power(t.samples)).noisy]
+
+    def degrade(self, row: Row, kind: str):
+        samples = row.samples()
+        if self.rng.random() < 0.9:
+            noise = self._mixtures.noise(min(len(samples) + 1, 19 * RATE_HZ))
+            samples = add_noise(samples, noise, self.rng.triangular(-1, 17, 5), self.mixer)
+        return telephone(samples) if self.rng.random() < 0.12 else samples
+
+
+_mixtures = cache(Mixtures)

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from sayagain.result import Alternative, Result, SlotDetail
     from sayagain.review import leave_one_out
     from sayagain.signal.microphones import Array
+    from sayagain.transcription.transcriber import Transcriber
 
 __all__ = [
     "ActionError",
@@ -68,6 +69,7 @@ __all__ = [
     "Speech",
     "Stations",
     "Take",
+    "Transcriber",
     "compare",
     "enroll",
     "evaluate",
@@ -102,6 +104,7 @@ _HOMES = {
     "listening.events": "Event Fault Partial Speech",
     "listening.listener": "Listener",
     "listening.stations": "Stations",
+    "transcription.transcriber": "Transcriber",
 }
 
 

@@ -7,7 +7,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from sayagain.audio.clip import Clip
 from sayagain.audio.files import AudioFile, as_clip
 from sayagain.engines.choice import ModelSource, make_engine
+from sayagain.engines.effort import DEFAULT_EFFORT, Effort, checked_effort
 from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.engines.snapshot import Snapshot
 from sayagain.errors import AudioError, OptionError
@@ -48,6 +49,8 @@ class Recognizer:
         engine: `whisper`, or one of the papers' engines, which need a profile and no network:
             `ames`, `tes`, `templates` or `hmm`. Several, with commas between, vote.
         array: What to do with several channels. By default, an adaptive beam.
+        effort: `fast`, `balanced` or `max`: what a doubtful utterance in noise may cost, unless a
+            call says otherwise. The networks that it needs are fetched now.
 
     Raises:
         GrammarError, ModelError, ProfileError, OptionError: Each says what to change.
@@ -63,7 +66,9 @@ class Recognizer:
         profile: ProfileSource | None = None,
         engine: str = DEFAULT_ENGINE,
         array: Array | None = None,
+        effort: Effort = DEFAULT_EFFORT,
     ) -> None:
+        self.effort = checked_effort(effort)
         _checked(threshold)
         self.grammar = grammar if isinstance(grammar, Grammar) else load_grammar(grammar)
         self.threshold = self.grammar.threshold if threshold is None else threshold
@@ -71,6 +76,8 @@ class Recognizer:
         self.profile = self._profile(profile)
         self._array = array or Array()
         self._engine = make_engine(engine, model, self.grammar.base_language, threads, array)
+        self._engine_at = cache(self._engine.at)
+        self._engine_at(effort)
         network = getattr(self._engine, "network", None)
         self._options: dict[str, Any] = {"model": network, "threshold": threshold, "engine": engine}
         self._snapshots: OrderedDict[str, Snapshot] = OrderedDict()
@@ -90,6 +97,7 @@ class Recognizer:
         context: Mapping[str, Any] | None = None,
         profile: ProfileSource | None = None,
         learn: bool = False,
+        effort: Effort | None = None,
     ) -> Result:
         """Recognise one command. Audio that cannot be used gives a result with status `error`.
 
@@ -103,8 +111,10 @@ class Recognizer:
             context: What is known of the speaker, for Home Assistant's `requires_context`.
             profile: The speaker's profile, or its path.
             learn: Let the profile learn from the result, if it is sure, without a `confirm`.
+            effort: For this call. The first to ask for more than before fetches what that needs.
         """
-        turn = self.turn(Selection.of(state, intents, lists, context), profile, threshold, learn)
+        selection = Selection.of(state, intents, lists, context)
+        turn = self.turn(selection, profile, threshold, learn, effort)
         file = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
         try:
             attempt = turn.attempt(as_clip(audio, sample_rate))
@@ -122,7 +132,9 @@ class Recognizer:
 
     def with_grammar(self, grammar: GrammarSource) -> Recognizer:
         """A recogniser like this one, on the same network, for another grammar."""
-        return Recognizer(grammar, profile=self.profile, array=self._array, **self._options)
+        return Recognizer(
+            grammar, profile=self.profile, array=self._array, effort=self.effort, **self._options
+        )
 
     def turn(
         self,
@@ -130,6 +142,7 @@ class Recognizer:
         profile: ProfileSource | None,
         threshold: float | None,
         learn: bool,
+        effort: Effort | None = None,
         *,
         pausing: bool = False,
     ) -> Turn:
@@ -142,7 +155,9 @@ class Recognizer:
         if self._checked.get(snapshot) != (takes.labels, pausing):
             self._engine.check(snapshot, takes, pausing)
             self._checked[snapshot] = takes.labels, pausing
-        return Turn(self._engine, self._array, snapshot, speaker, takes, threshold, learn)
+        effort = checked_effort(effort or self.effort)
+        engine = self._engine_at(effort)
+        return Turn(engine, self._array, snapshot, speaker, takes, threshold, learn, effort)
 
     def _profile(self, source: ProfileSource | None) -> Profile | None:
         if source is None or isinstance(source, Profile):
@@ -172,9 +187,10 @@ def recognize(
     model: ModelSource | None = None,
     profile: ProfileSource | None = None,
     engine: str = DEFAULT_ENGINE,
+    effort: Effort = DEFAULT_EFFORT,
 ) -> Result:
     """Recognise a single clip. This loads the network each time; for more, keep a `Recognizer`."""
-    recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine)
+    recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine, effort=effort)
     return recognizer.recognize(audio, sample_rate=sample_rate, threshold=threshold)
 
 

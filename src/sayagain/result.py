@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
+from sayagain.engines.effort import Effort
 from sayagain.errors import AudioError, ProfileError
 
 if TYPE_CHECKING:
@@ -81,6 +82,10 @@ class Result:
     """The state for the next utterance, if the grammar has states."""
     channel: int | None = None
     """The one that a listener was told to hear, counted from 1."""
+    effort: Effort | None = None
+    """The one that was asked for, unless it was `shed`. None if nothing was recognised."""
+    shed: bool = False
+    """Whether a busy server left out a second pass that this utterance would have had."""
 
     @classmethod
     def of_error(cls, error: AudioError) -> "Result":

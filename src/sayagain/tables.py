@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
-from sayagain.errors import GrammarError, SayAgainError
-from sayagain.grammar.formats.sources import decode
-
-MAX_BYTES = 64 * 2**20
+from sayagain.errors import SayAgainError
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
@@ -21,21 +18,6 @@ Columns = Mapping[str, tuple[str, ...]]
 def as_cell(text: str) -> str:
     """So that a spreadsheet does not take it for a formula."""
     return f"'{text}" if text.startswith(_FORMULA) else text
-
-
-def read_text(path: Path, fault: Callable[[str], SayAgainError], what: str = "manifest") -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise fault(f"{path}: a {what} may have {MAX_BYTES >> 20} MB at most")
-        if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise fault(f"{path}: this is a workbook; save it as CSV")
-        return decode(data, path)
-    except OSError as error:
-        raise fault(f"{path}: cannot read the {what}: {error.strerror}") from error
-    except GrammarError as error:
-        raise fault(str(error)) from error
 
 
 def lines_in(text: str) -> Iterator[str]:

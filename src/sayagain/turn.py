@@ -5,9 +5,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+
 from sayagain.audio.clip import Clip
 from sayagain.audio.files import read_audio
 from sayagain.decision import decide
+from sayagain.engines.effort import Effort
 from sayagain.engines.protocol import Engine
 from sayagain.engines.ranking import Ranking
 from sayagain.engines.snapshot import Snapshot
@@ -16,6 +19,7 @@ from sayagain.profiles.profile import Profile
 from sayagain.profiles.takes import Takes
 from sayagain.result import Result
 from sayagain.signal.microphones import Array
+from sayagain.signal.noise import add_noise
 
 SURE_TO_LEARN = 0.9
 """The confidence that a result needs to be learnt without anyone's confirming it."""
@@ -39,6 +43,7 @@ class Turn:
     takes: Takes
     threshold: float | None
     learn: bool
+    effort: Effort
 
     @property
     def state(self) -> str | None:
@@ -47,13 +52,14 @@ class Turn:
     def attempt(self, clip: Clip) -> Attempt:
         clip = self.array.combine(clip)
         ranking = self.engine.rank(clip, self.grammar, self.takes)
-        return Attempt(clip, ranking, decide(ranking, self.threshold))
+        result, effort = decide(ranking, self.threshold), "fast" if ranking.shed else self.effort
+        return Attempt(clip, ranking, replace(result, effort=effort, shed=ranking.shed))
 
     def warm_up(self) -> None:
         """Load and compile now what the first utterance needs, so that it is not answered late."""
-        if not self.grammar.warm:
-            self.engine.rank(_a_word(), self.grammar, self.takes)
-            self.grammar.warm = True
+        if self.effort not in self.grammar.warm:
+            self.engine.rank(_a_noisy_word(), self.grammar, self.takes)
+            self.grammar.warm |= {self.effort}
 
     def conclude(self, attempt: Attempt, **fields: Any) -> Result:
         """The attempt's result, with some `fields` changed, and able to teach the profile."""
@@ -68,5 +74,8 @@ class Turn:
 
 
 @cache
-def _a_word() -> Clip:
-    return read_audio(files("sayagain.model").joinpath("word.flac").read_bytes())
+def _a_noisy_word() -> Clip:
+    """So doubtful that it gets every pass."""
+    word = read_audio(files("sayagain.model").joinpath("word.flac").read_bytes()).mono()
+    rng = np.random.default_rng(0)
+    return Clip(add_noise(word, rng.standard_normal(len(word), np.float32), -3, rng)[None])

@@ -1,6 +1,8 @@
 """The `sayagain` command: thin commands over the library, which they import only when run."""
 
+import io
 import os
+import sys
 import warnings
 from typing import Any
 
@@ -11,6 +13,7 @@ from sayagain.cli.dialog import dialog
 from sayagain.cli.enroll import enroll
 from sayagain.cli.evaluate import compare, evaluate
 from sayagain.cli.examples import examples
+from sayagain.cli.fetch import fetch
 from sayagain.cli.grammar import check, parse, schema
 from sayagain.cli.listen import listen
 from sayagain.cli.papers import papers
@@ -28,6 +31,8 @@ class _Commands(click.Group):
         # NumPy's BLAS starts a spinning thread for each core on import, and we give it no work.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a user's words may not fit its encoding
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except OptionError as error:
@@ -52,6 +57,7 @@ class _Commands(click.Group):
         calls,
         transcribe,
         teams,
+        fetch,
         devices,
         check,
         parse,

@@ -3,11 +3,11 @@
 import json
 import sys
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from sayagain.cli.options import device_option, functions_option
+from sayagain.cli.options import device_option, effort_option, functions_option
 
 if TYPE_CHECKING:
     from sayagain.dialog.conversation import Conversation
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 @click.option("--called", default="", metavar="NUMBER", help="What {called} stands for.")
 @click.option("--json", "as_json", is_flag=True, help="Print the call's record as JSON.")
 @click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
+@effort_option
 @device_option
 @functions_option
 def dialog(
@@ -37,6 +38,7 @@ def dialog(
     called: str,
     as_json: bool,
     model: str | None,
+    effort: Any,
     device: str | None,
     functions: "dict[str, Function]",
 ) -> None:
@@ -63,7 +65,7 @@ def dialog(
         sys.exit(int(not _test(loaded, test)))
     talk = loaded.start(caller=caller, called=called)
     try:
-        _type(talk, as_json) if text else _speak(talk, model, device, as_json)
+        _type(talk, as_json) if text else _speak(talk, model, effort, device, as_json)
     except KeyboardInterrupt:
         talk.end("hung_up")
     record = talk.log.to_dict()
@@ -100,7 +102,9 @@ def _type(talk: "Conversation", as_json: bool) -> None:
     carry(talk, lambda line: _echo(line, as_json), read)
 
 
-def _speak(talk: "Conversation", model: str | None, device: str | None, as_json: bool) -> None:
+def _speak(
+    talk: "Conversation", model: str | None, effort: Any, device: str | None, as_json: bool
+) -> None:
     import asyncio
 
     from sayagain.audio.devices import Microphone
@@ -109,7 +113,7 @@ def _speak(talk: "Conversation", model: str | None, device: str | None, as_json:
     from sayagain.serve.phone.local import converse
     from sayagain.serve.phone.service import Service
 
-    service, shown = Service(talk.dialog, RATE_HZ, model, 1), 0
+    service, shown = Service(talk.dialog, RATE_HZ, model, 1, effort), 0
 
     def show(request: "Request") -> None:
         nonlocal shown

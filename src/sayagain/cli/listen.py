@@ -136,6 +136,7 @@ def _listeners(
     model: str | None,
     threads: int,
     engine: str,
+    effort: Any,
     profile: str | None,
     no_wake: bool,
     endpoints: str | None,
@@ -150,7 +151,12 @@ def _listeners(
     if len({first, *(station[0] for station in stations)}) <= len(stations):
         raise click.UsageError(f"each station needs its own channel, and GRAMMAR has {first}")
     recognizer = Recognizer(
-        grammar, model=model, threads=threads, engine=engine, array=replace(array, channel=None)
+        grammar,
+        model=model,
+        threads=threads,
+        engine=engine,
+        effort=effort,
+        array=replace(array, channel=None),
     )
     choices |= {"push_to_talk": push_to_talk, "partials": partials}
     choices |= {"endpoints": endpoints} if endpoints else {}

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from sayagain.engines.effort import DEFAULT_EFFORT, EFFORTS
 from sayagain.engines.names import DEFAULT_ENGINE, ENGINES
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -49,6 +50,13 @@ functions_option = click.option(
 learn_option = click.option(
     "--learn", is_flag=True, help="Let the profile learn from sure results, unconfirmed."
 )
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(EFFORTS, case_sensitive=False),
+    default=DEFAULT_EFFORT,
+    show_default=True,
+    help="What a doubtful utterance in noise may cost.",
+)
 device_option = click.option(
     "--device", metavar="NAME_OR_NUMBER", help="A sound device; `sayagain devices` lists them."
 )
@@ -71,9 +79,10 @@ def engine_options(command: _Command) -> _Command:
 
 
 def recognition_options(command: _Command) -> _Command:
-    """Adds `threshold` and `profile`."""
+    """Adds `effort`, `threshold` and `profile`."""
     return _add(
         command,
+        effort_option,
         click.option(
             "--threshold",
             type=click.FloatRange(0, 1),

@@ -46,6 +46,7 @@ def recognize(
     learn: bool,
     engine: str,
     model: str | None,
+    effort: Any,
     array: Any,
     **selection: Any,
 ) -> None:
@@ -68,6 +69,7 @@ def recognize(
         profile=profile,
         engine=engine,
         array=array,
+        effort=effort,
     )
 
     def one(name: str) -> Result:

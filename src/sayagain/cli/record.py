@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sayagain.cli.options import device_option, engine_options, selection_options
+from sayagain.cli.options import device_option, effort_option, engine_options, selection_options
 
 
 @click.command()
@@ -26,6 +26,7 @@ from sayagain.cli.options import device_option, engine_options, selection_option
 @click.option("--channels", type=click.IntRange(1, 64), default=1, metavar="N", help="To record.")
 @click.option("--profile", metavar="PATH", help="The speaker's, for judging each utterance.")
 @engine_options
+@effort_option
 @selection_options
 def record(
     grammar: str,
@@ -38,6 +39,7 @@ def record(
     channels: int,
     profile: str | None,
     engine: str,
+    effort: Any,
     model: str | None,
     **selection: Any,
 ) -> None:
@@ -47,12 +49,12 @@ def record(
     """
     from sayagain.cli.booth import collect
     from sayagain.errors import LabError
+    from sayagain.files import read_text
     from sayagain.lab.collection import Collection
     from sayagain.lab.synthetic import prompts as drawn
     from sayagain.recognizer import Recognizer
-    from sayagain.tables import read_text
 
-    recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine)
+    recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine, effort=effort)
     if prompts:
         lines = map(str.strip, read_text(prompts, LabError, "list of prompts").split("\n"))
         said = [(line, selection["state"] or "") for line in lines if line]

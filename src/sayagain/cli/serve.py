@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from sayagain.cli.options import functions_option
+from sayagain.cli.options import effort_option, functions_option
 
 _PORT = click.IntRange(1, 65535)
 _calls = click.option(
@@ -57,6 +57,7 @@ def _url(ctx: click.Context, option: click.Parameter, value: str | None) -> str 
 )
 @click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
 @click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: a core each]")
+@effort_option
 @functions_option
 def serve(dialog: str | None, functions: Any, **given: Any) -> None:
     """Serve each GRAMMAR, and the workbench, until Ctrl-C or SIGTERM; or answer calls.

@@ -1,8 +1,6 @@
 """`sayagain teams`, and its commands that learn from scored missions."""
 
-import io
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
@@ -75,8 +73,6 @@ def teams() -> None:
     TURNS is a transcript of many missions, or a folder with one for each. SCORES is a CSV file
     with the columns mission, team and score, and perhaps notes.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a speaker's words may not fit its encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @teams.command()

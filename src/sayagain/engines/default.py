@@ -1,14 +1,18 @@
 """The default engine: the network, joined by a profile's examples where there are any."""
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sayagain.audio.clip import Clip
+from sayagain.engines.effort import Effort, is_hurried
 from sayagain.engines.ranking import Ranking, Word, scores_in
 from sayagain.engines.sound import Sound, hear
 from sayagain.engines.whisper.engine import Decoder
+from sayagain.engines.whisper.jury import Jury, jurors
 from sayagain.engines.whisper.primed import Primed
 from sayagain.grammar import Grammar, Reading
 from sayagain.model.features import log_mel
@@ -18,12 +22,22 @@ from sayagain.profiles.takes import Take, Takes
 if TYPE_CHECKING:
     from sayagain.engines.examples.witness import Witness
 
+_SURE = {"fast": 0.0, "balanced": 0.9, "max": 0.97}  # enough to go without a second pass in noise
+
 
 class DefaultEngine:
     def __init__(self, network: Network, language: str = "en") -> None:
         self.network = network
         self.decoder = Decoder(network)
         self._language = language
+        self._jury: Jury | None = None
+        self._sure = 0.0
+
+    def at(self, effort: Effort) -> "DefaultEngine":
+        engine, models = copy.copy(self), jurors(self.network.name, effort)
+        engine._jury = Jury(self.network, models) if models else None
+        engine._sure = _SURE[effort]
+        return engine
 
     @cached_property
     def witness(self) -> "Witness":
@@ -45,8 +59,16 @@ class DefaultEngine:
         if not grammar.automaton.grammar.commands:
             return Ranking()
         encoding = self.network.encode(log_mel(sound.speech))
-        heard = self.decoder.rank(sound, encoding, grammar)
-        return self.witness.rank(heard, sound, encoding, grammar, takes) if takes else heard
+
+        def witnessed(heard: Ranking) -> Ranking:
+            return self.witness.rank(heard, sound, encoding, grammar, takes) if takes else heard
+
+        ranking = witnessed(heard := self.decoder.rank(sound, encoding, grammar))
+        if self._jury is None or ranking.confidence >= self._sure or not sound.activity.noisy:
+            return ranking
+        if is_hurried():
+            return replace(ranking, shed=True)
+        return witnessed(self._jury.rank(heard, sound, grammar))
 
     def score(
         self, clip: Clip, grammar: Primed, takes: Takes, readings: Sequence[Reading]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from sayagain.audio.clip import Clip
+from sayagain.engines.effort import Effort
 from sayagain.engines.ranking import Ranking, Word
 from sayagain.engines.snapshot import Snapshot
 from sayagain.grammar import Grammar, Reading
@@ -14,6 +15,9 @@ _Ready = TypeVar("_Ready", bound=Snapshot)
 
 class Engine(Protocol[_Ready]):
     """Holds nothing that changes, so threads may share it. `takes` are a profile's, or none."""
+
+    def at(self, effort: Effort) -> "Engine[_Ready]":
+        """This engine, or one that takes its snapshots and works harder. It may fetch networks."""
 
     def prepare(self, grammar: Grammar) -> _Ready:
         """Do the work that depends on the grammar alone."""

@@ -66,6 +66,8 @@ class Ranking:
     obstacle: Obstacle | None = None
     so_far: str | None = None
     """The words, if they may be a sentence or its start; empty if not; None if it cannot tell."""
+    shed: bool = False
+    """Whether another pass was wanted, and left out for lack of time."""
 
     @property
     def probabilities(self) -> list[float]:

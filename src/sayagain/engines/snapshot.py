@@ -19,8 +19,8 @@ _MAX_STATES = 400_000
 
 
 class Snapshot:
-    warm = False
-    """Whether anything has been recognised with it ahead of need."""
+    warm: frozenset[str] = frozenset()
+    """The efforts at which something has been recognised with it ahead of need."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.automaton = Automaton(grammar)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sayagain.audio.clip import Clip
+from sayagain.engines.effort import Effort
 from sayagain.engines.protocol import Engine
 from sayagain.engines.ranking import Hypothesis, Ranking, Word, best_of, scores_in
 from sayagain.engines.snapshot import Snapshot
@@ -48,6 +49,10 @@ class Vote:
     ) -> None:
         self._engines, self._microphones, self._nbest = engines, microphones, nbest
         self.network = next(filter(None, (getattr(e, "network", None) for e in engines)), None)
+
+    def at(self, effort: Effort) -> "Vote":
+        """Each voter makes one pass."""
+        return self
 
     def prepare(self, grammar: Grammar) -> Ballot:
         return Ballot([engine.prepare(grammar) for engine in self._engines])

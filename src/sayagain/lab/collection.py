@@ -14,12 +14,13 @@ import numpy as np
 from sayagain.audio.clip import Clip
 from sayagain.audio.resample import RATE_HZ
 from sayagain.errors import LabError
+from sayagain.files import read_text
 from sayagain.grammar.active import Selection, activate
 from sayagain.lab.corpus import Item, Span
 from sayagain.lab.labels import Judge
 from sayagain.lab.trials import Trial, scored
 from sayagain.recognizer import Recognizer
-from sayagain.tables import as_cell, read_text, rows_in
+from sayagain.tables import as_cell, rows_in
 
 COLUMNS = (
     "path",

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import LabError
+from sayagain.files import read_text
 from sayagain.lab.rates import Rate, paired_p
 from sayagain.lab.summary import FORMAT_VERSION
-from sayagain.tables import read_text
 
 Run = str | os.PathLike[str] | Mapping[str, Any]
 """A summary, or the file that `evaluate --json` or `--save` wrote."""

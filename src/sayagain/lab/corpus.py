@@ -14,8 +14,9 @@ from sayagain.audio.files import read_audio
 from sayagain.audio.resample import RATE_HZ, Resampler
 from sayagain.audio.streams import file_chunks
 from sayagain.errors import AudioError, LabError
+from sayagain.files import read_text
 from sayagain.profiles.manifest import COLUMNS, read_folders
-from sayagain.tables import lines_in, read_text, rows_in
+from sayagain.tables import lines_in, rows_in
 
 _PLAIN = ("intent", "slots", "state", "equivalent", "start", "end", "speech_start", "speech_end")
 _COLUMNS = COLUMNS | {name: (name,) for name in _PLAIN}

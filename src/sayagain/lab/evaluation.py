@@ -13,8 +13,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sayagain.engines.effort import DEFAULT_EFFORT, Effort
 from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.errors import LabError, OptionError
+from sayagain.files import File, written
 from sayagain.grammar.active import Selection
 from sayagain.grammar.saved import save_threshold
 from sayagain.lab import oracles
@@ -27,7 +29,6 @@ from sayagain.lab.trials import Bench, Setup, Trial, keep_loaded, run_batch
 from sayagain.lab.workers import batched, cores, mapper
 from sayagain.signal.microphones import Array
 
-File = str | os.PathLike[str]
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Wraps some steps, given their title and number, as `rich.progress.track` does."""
 
@@ -74,7 +75,7 @@ class Evaluation:
         if self._corpus.synthetic or not advice["threshold"]:
             why = "synthesised voices cannot set one" if advice["threshold"] else "none will do"
             raise LabError(f"no threshold was saved: {why}")
-        grounds = {name: self.summary[name] for name in ("engine", "model")}
+        grounds = {name: self.summary[name] for name in ("engine", "model", "effort")}
         grammar, threshold = Path(self._bench.setup.grammar), advice["threshold"]["threshold"]
         return save_threshold(
             grammar, threshold, false_acceptance=advice["false_acceptance"], **grounds
@@ -92,6 +93,7 @@ def evaluate(
     seed: int = 0,
     engine: str = DEFAULT_ENGINE,
     model: File | None = None,
+    effort: Effort = DEFAULT_EFFORT,
     profile: File | None = None,
     threshold: float | None = None,
     array: Array | None = None,
@@ -112,7 +114,7 @@ def evaluate(
             so many of the grammar's `sentences` are synthesised in some `voices`.
         conditions: By default, the clips as they were recorded.
         seed: Chooses the stretches of noise.
-        engine, model, profile, threshold, array: As for a `Recognizer`, with paths for objects.
+        engine, model, effort, profile, threshold, array: As for a `Recognizer`, but as paths.
         false_acceptance: The rate for which a threshold is advised.
         retried: How many failures the oracles hear again. By default 20, or 2% of the trials.
         workers: Processes; by default one for each core.
@@ -131,6 +133,7 @@ def evaluate(
         conditions=tuple(conditions or (_FOR_SYNTHETIC if corpus is None else [Condition()])),
         seed=seed,
         engine=engine,
+        effort=effort,
         model=(os.path.abspath(model) if os.path.isdir(model) else str(model)) if model else None,
         profile=os.path.abspath(profile) if profile else None,
         threshold=threshold,
@@ -207,9 +210,5 @@ def _stamp(path: File) -> tuple[int, int] | None:
 
 
 def _write(path: File, parts: Iterable[str], encoding: str) -> None:
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "w", encoding=encoding, errors="replace", newline="") as file:
-            file.writelines(parts)
-    except OSError as error:
-        raise LabError(f"cannot write {path}: {error.strerror}") from error
+    with written(path, LabError, encoding) as file:
+        file.writelines(parts)

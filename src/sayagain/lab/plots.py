@@ -18,7 +18,7 @@ def plot(
     every = [point for points in kept.values() for point in points] + _known(mark)
     if len(set(every)) < 2:
         return None
-    xs, ys = _ticks([x for x, _ in every], x_unit), _ticks([y for _, y in every], "%")
+    xs, ys = ticks_for([x for x, _ in every], x_unit), ticks_for([y for _, y in every], "%")
 
     def across(x: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (x - xs[0]) / (xs[-1] - xs[0]), 1)
@@ -39,7 +39,7 @@ def _known(points: Points) -> list[tuple[float, float]]:
     return [(x, y) for x, y in points if x is not None and y is not None]
 
 
-def _ticks(values: list[float], unit: str) -> list[float]:
+def ticks_for(values: list[float], unit: str) -> list[float]:
     low, high = min(values), max(values)
     if low == high:
         low, high = (low - 0.01, high) if unit == "%" and low > 0.5 else (low, high + 0.01)

@@ -68,6 +68,7 @@ class Summariser:
             "synthetic": self._corpus.synthetic,
             "engine": setup.engine,
             "model": setup.model,
+            "effort": setup.effort,
             "profile": setup.profile,
             "threshold": self._bench.recognizer.threshold,
             "seed": setup.seed,

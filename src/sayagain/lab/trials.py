@@ -11,6 +11,7 @@ import numpy as np
 
 from sayagain.audio.clip import Clip
 from sayagain.audio.resample import RATE_HZ
+from sayagain.engines.effort import DEFAULT_EFFORT, Effort
 from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.errors import AudioError
 from sayagain.grammar.active import Selection, activate
@@ -32,6 +33,7 @@ class Setup:
     seed: int = 0
     engine: str = DEFAULT_ENGINE
     model: str | None = None
+    effort: Effort = DEFAULT_EFFORT
     profile: str | None = None
     threshold: float | None = None
     array: Array | None = None
@@ -111,6 +113,7 @@ class Bench:
             threshold=setup.threshold,
             profile=setup.profile,
             engine=setup.engine,
+            effort=setup.effort,
             array=setup.array,
         )
         grammar, profile = self.recognizer.grammar, self.recognizer.profile

@@ -25,7 +25,8 @@ from sayagain.turn import Turn
 
 _SELECTION = ("state", "intents", "lists", "context")
 _LIMITS = ("pause_s", "longest_s")
-_CHOICES = ("grammar", *_SELECTION, "profile", "threshold", "learn", "wake", *_LIMITS)
+_FOR_THE_TURN = ("profile", "threshold", "learn", "effort")
+_CHOICES = ("grammar", *_SELECTION, *_FOR_THE_TURN, "wake", *_LIMITS)
 
 
 class Listener(Streaming):
@@ -91,7 +92,7 @@ class Listener(Streaming):
 
         Args:
             grammar: Another grammar or `Recognizer`. It resets the next four.
-            state, intents, lists, context, profile, threshold, learn: As for `recognize`.
+            state, intents, lists, context, profile, threshold, learn, effort: As for `recognize`.
             wake: False to do without the grammar's wake phrase.
             pause_s: The wait when a command could go on. By default the profile's, or 1.2.
             longest_s: The longest utterance. By default the profile's, or 20.
@@ -145,7 +146,7 @@ class Listener(Streaming):
             **{name: choices[name] for name in _SELECTION}, asleep=choices["wake"]
         )
         turn: Turn = choices["grammar"].turn(
-            selection, choices["profile"], choices["threshold"], choices["learn"], pausing=True
+            selection, *(choices[name] for name in _FOR_THE_TURN), pausing=True
         )
         stated = checked_settings({name: choices[name] for name in _LIMITS})
         return turn, Patience(**(turn.profile.settings if turn.profile else {}) | stated)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sayagain.audio.clip import Clip
+from sayagain.engines.effort import hurried
 from sayagain.grammar.words import plain
 from sayagain.signal.detectors import BLOCKS_PER_S
 from sayagain.signal.tape import Pulse, Tape
@@ -99,7 +100,8 @@ class Utterance:
         if self._talk or tape.now - self._shown_at < _PARTIAL_BLOCKS or self._stop < tape.now:
             return None
         self._shown_at = tape.now
-        return _words(self._hear(*self._span()).attempt)
+        with hurried():
+            return _words(self._hear(*self._span()).attempt)
 
     def recorded(self) -> Clip:
         return self._tape.between(*self._span())

@@ -16,8 +16,11 @@ from platformdirs import user_cache_path
 from sayagain.errors import ModelError, OptionError
 from sayagain.model.network import Network
 
-CONVERTER_VERSION = 1
+CONVERTER_VERSION = 2
 """Raise this whenever conversion would write anything different."""
+
+HARDENED = "openai/whisper-base.en"
+"""The model that has a second encoder, for noise."""
 
 Precision = Literal["int8", "float32"]
 
@@ -44,25 +47,34 @@ def load_network(
     if precision not in ("int8", "float32"):
         raise OptionError(f"precision must be int8 or float32, not {precision}")
     name, threads = os.fspath(model), min(threads, os.cpu_count() or 1)
-    return Network(name, partial(_read_part, model, precision), threads=threads)
+    return Network(name, partial(_read_part, source_of(name), precision), threads=threads)
 
 
-def _read_part(model: str | os.PathLike[str], precision: Precision, part: str) -> bytes:
+def fetch_network(model: str) -> None:
+    """Have it in the cache, without loading it."""
+    _read_part(source_of(model), "int8", "network.json")
+
+
+def source_of(model: str) -> Path | str:
+    """The model's folder, or its full name on the hub."""
+    short, local = _SHORT_NAME.fullmatch(model), Path(model).expanduser()
+    if local.is_dir() and (not short or (local / "config.json").exists()):
+        return local
+    name = f"openai/whisper-{short[1]}" if short else model
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        raise ModelError(
+            f"there is no model or folder named '{name}'; try tiny.en, base.en or small.en"
+        )
+    return name
+
+
+def _read_part(source: Path | str, precision: Precision, part: str) -> bytes:
     """One converted file. Each is read only when needed, and its checksum is checked then."""
     suffix = f".v{CONVERTER_VERSION}.{precision}.zip"
-    name = os.fspath(model)
-    short = _SHORT_NAME.fullmatch(name)
-    local = Path(name).expanduser()
-    is_local = local.is_dir() and (not short or (local / "config.json").exists())
-    if is_local:
-        shelf, revision = cache_folder() / "local", _fingerprint(local)
+    if isinstance(source, Path):
+        shelf, revision = cache_folder() / "local", _fingerprint(source)
     else:
-        name = f"openai/whisper-{short[1]}" if short else name
-        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-            raise ModelError(
-                f"there is no model or folder named '{name}'; try tiny.en, base.en or small.en"
-            )
-        shelf, revision = cache_folder() / name.replace("/", "--"), "*"
+        shelf, revision = cache_folder() / source.replace("/", "--"), "*"
     if data := _read_first(shelf, revision + suffix, part):
         return data
 
@@ -76,9 +88,9 @@ def _read_part(model: str | os.PathLike[str], precision: Precision, part: str) -
         with FileLock(shelf / "lock"):
             if data := _read_first(shelf, revision + suffix, part):  # another process was quicker
                 return data
-            folder = local if is_local else fetch(name)
-            files = convert(folder, quantised=precision == "int8")
-            _write(shelf / ((revision if is_local else folder.name) + suffix), files)
+            folder = source if isinstance(source, Path) else fetch(source)
+            files = convert(folder, quantised=precision == "int8", harden=source == HARDENED)
+            _write(shelf / ((revision if folder is source else folder.name) + suffix), files)
             return files[part]
     except OSError as error:
         raise ModelError(

@@ -1,6 +1,7 @@
 """A Whisper checkpoint as Hugging Face stores it: weights, sizes and vocabulary."""
 
 import json
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,22 @@ class Checkpoint:
         if name.endswith("k_proj"):
             return matrix, np.zeros(matrix.shape[1], np.float32)
         return matrix, self[f"{name}.bias"]
+
+
+class Hardened(Checkpoint):
+    """`base.en`, with the change to its encoder that `training.hardening` makes."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        with files("sayagain.model").joinpath("base.en.npz").open("rb") as file:
+            self._change = {name: own.astype(np.float32) for name, own in np.load(file).items()}
+
+    def __getitem__(self, name: str) -> Floats:
+        tensor, (layer, _, part) = super().__getitem__(name), name.rpartition(".")
+        if part == "weight" and f"{layer}.up" in self._change:
+            change = self._change[f"{layer}.up"] @ self._change[f"{layer}.down"]
+            return np.asarray(tensor + change.reshape(tensor.shape))
+        return np.asarray(tensor + self._change.get(name, 0))
 
 
 def _pieces(vocabulary: dict[str, Any]) -> list[bytes]:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import track
 
 from sayagain.arrays import Indices
-from sayagain.model.checkpoint import Checkpoint
+from sayagain.model.checkpoint import Checkpoint, Hardened
 from sayagain.model.graphs import build_decoder, build_encoder, build_projection
 from sayagain.model.network import Network
 from sayagain.model.silence import entries, remember_silence
@@ -24,17 +24,22 @@ in the processor's cache. These, with the grammar's own, hold nearly all the pro
 _CONTEXTS = ("", " I", " to", " the", " a", " and", " It is", " It is 2", " K", " the b")
 
 
-def convert(folder: Path, *, quantised: bool) -> dict[str, bytes]:
+def convert(folder: Path, *, quantised: bool, harden: bool) -> dict[str, bytes]:
     """The converted network's files, by name."""
     console = Console(stderr=True)
-    parts = _parts(Checkpoint(folder), quantised)
+    parts = _parts(folder, quantised, harden)
     shown = track(
-        parts, "Converting the network", 6, console=console, disable=not console.is_terminal
+        parts,
+        "Converting the network",
+        6 + harden,
+        console=console,
+        disable=not console.is_terminal,
     )
     return dict(shown)
 
 
-def _parts(checkpoint: Checkpoint, quantised: bool) -> Iterator[tuple[str, bytes]]:
+def _parts(folder: Path, quantised: bool, harden: bool) -> Iterator[tuple[str, bytes]]:
+    checkpoint = Checkpoint(folder)
     facts = {
         "kind": checkpoint.kind,
         "silence_entries": entries(checkpoint),
@@ -52,6 +57,8 @@ def _parts(checkpoint: Checkpoint, quantised: bool) -> Iterator[tuple[str, bytes
     memories = remember_silence(checkpoint)
     files["encoder.onnx"] = build_encoder(checkpoint, memories, quantised=quantised)
     yield "encoder.onnx", files["encoder.onnx"]
+    if harden:  # it was trained beside the unchanged encoder's memory of silence
+        yield "hardened.onnx", build_encoder(Hardened(folder), memories, quantised=quantised)
     common = np.arange(checkpoint.vocabulary_size)
     if not checkpoint.multilingual:  # no short list serves a hundred languages
         whole = dict(_decoder_files(checkpoint, common, quantised))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -42,7 +43,7 @@ class Network:
     """Made by `load_network` from a function that reads a converted model's files by name."""
 
     def __init__(self, name: str, read: Callable[[str], bytes], *, threads: int = 1) -> None:
-        self.name = name
+        self.name, self.threads, self._read = name, threads, read
         self._projection = cache(lambda: open_session(read("projection.onnx"), threads))
         facts = json.loads(read("network.json"))
         self.silence_entries: int = facts["silence_entries"]
@@ -74,6 +75,13 @@ class Network:
             if past.name.startswith("past")
         }
         self.silence = self.encode(np.full((_WORD_FRAMES, self.bands), SILENCE, np.float32))
+
+    @cached_property
+    def hardened(self) -> Network:
+        """The same decoder behind an encoder that was trained in noise. Only `base.en` has one."""
+        twin = copy.copy(self)
+        twin._encoder = open_session(self._read("hardened.onnx"), self.threads)
+        return twin
 
     @cached_property
     def bursts(self) -> list[Encoding]:

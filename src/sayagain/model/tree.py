@@ -77,3 +77,26 @@ class TokenTree:
             **self.past,
             **self._encoding,
         }
+
+
+class JointTree(TokenTree):
+    """Several networks' trees of one clip, grown as one, with the mean of their predictions."""
+
+    def __init__(self, trees: Sequence[TokenTree]) -> None:
+        self._trees = trees
+        self.attention = []
+
+    def has_room(self, node: int) -> bool:
+        return all(tree.has_room(node) for tree in self._trees)
+
+    def grow(
+        self, tokens: Sequence[int], parents: Sequence[int], wanted: Sequence[Indices]
+    ) -> list[Prediction]:
+        each = [tree.grow(tokens, parents, wanted) for tree in self._trees]
+        self.attention.extend(
+            np.mean([tree.attention[len(self) :] for tree in self._trees], axis=0)
+        )
+        return [
+            Prediction._make(sum(field) / len(own) for field in zip(*own, strict=True))
+            for own in zip(*each, strict=True)
+        ]

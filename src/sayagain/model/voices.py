@@ -17,6 +17,8 @@ from sayagain.model.cache import cache_folder
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
 """Both were trained on recordings in the public domain."""
 
+_SHELF = "rhasspy/piper-voices"
+
 
 def speak(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Clip:
     """Always the same. `voice` is one of Piper's names, or its `.onnx` file."""
@@ -51,9 +53,10 @@ def _load(voice: str) -> Any:
     try:
         if found := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", voice):
             name = f"{found[2]}/{found[1]}/{found[3]}/{found[4]}/{voice}.onnx"
-            files = [
-                hf_hub_download("rhasspy/piper-voices", f"{name}{end}") for end in ("", ".json")
-            ]
+            files = [str(cache_folder("voices") / f"{name}{end}") for end in ("", ".json")]
+            for file, end in zip(files, ("", ".json"), strict=True):
+                if not os.path.exists(file):
+                    hf_hub_download(_SHELF, f"{name}{end}", local_dir=cache_folder("voices"))
         return extra("piper", "voices").PiperVoice.load(*files)
     except Exception as error:  # the hub and the runtime raise their own kinds
         raise ModelError(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import ProfileError, SayAgainError
-from sayagain.tables import read_text, rows_in
+from sayagain.files import read_text
+from sayagain.tables import rows_in
 
 COLUMNS: dict[str, tuple[str, ...]] = {
     "path": ("path", "file", "filename", "audio"),

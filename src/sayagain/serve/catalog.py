@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sayagain.engines.effort import EFFORTS, Effort
 from sayagain.errors import GrammarError, NotFoundError, OptionError, SayAgainError
 from sayagain.grammar import Grammar, load_grammar
 from sayagain.grammar.active import Entries, Selection
@@ -49,6 +50,9 @@ class Served:
 
     def choices(self, **given: Any) -> dict[str, Any]:
         """For `recognize`, with the run-time lists that the grammar now has."""
+        most = self.recognizer.effort
+        if EFFORTS.index(given.get("effort") or most) > EFFORTS.index(most):
+            raise OptionError(f"the server was started with --effort {most}, and gives no more")
         own = {name: v for name, v in self.lists.items() if name in self.recognizer.grammar.lists}
         return given | {"lists": own | dict(given.get("lists") or {})}
 
@@ -72,7 +76,9 @@ class Catalog:
         model: str | None,
         stock: str | None,
         threshold: float | None,
+        effort: Effort,
     ) -> None:
+        self.effort = effort
         self._model, self._stock, self._threshold = model, stock, threshold
         self._networks: dict[str, Network] = {}
         self._folder = tempfile.TemporaryDirectory(prefix="sayagain-")
@@ -143,7 +149,10 @@ class Catalog:
 
     def recognizer(self, grammar: Grammar) -> Recognizer:
         made = Recognizer(
-            grammar, model=self.network(grammar.base_language), threshold=self._threshold
+            grammar,
+            model=self.network(grammar.base_language),
+            threshold=self._threshold,
+            effort=self.effort,
         )
         made.turn(Selection(), None, None, False).warm_up()
         return made

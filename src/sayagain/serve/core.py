@@ -18,6 +18,7 @@ from sayagain.errors import BusyError, NotFoundError, OptionError
 from sayagain.profiles.profile import Profile
 from sayagain.result import Result
 from sayagain.serve.catalog import NAME, Catalog
+from sayagain.serve.shedding import REQUEST_S, sheddable
 
 MOST_SAMPLES = 10_000_000
 """Of all channels at 16 kHz: five minutes of stereo."""
@@ -26,6 +27,7 @@ MOST_PROFILES = 1000
 IDLE_S = 60.0
 
 _WAITING = 32  # requests for each thread
+_CROWDED = 0.75  # of those; effort is shed before any request is
 _T = TypeVar("_T")
 
 
@@ -41,12 +43,15 @@ class Core:
         own: dict[str, Any] = {"namespace": "sayagain", "registry": self.registry}
         self._results = Counter("results", "Utterances heard.", ["protocol", "status"], **own)
         self._refused = Counter("refused", "Turned away for want of room.", ["kind"], **own)
+        self._shed = Counter("shed", "Utterances that got less effort.", **own)
         buckets = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
         self._seconds = Histogram("recognition_seconds", "For a clip.", buckets=buckets, **own)
         self.open = Gauge("open", "Requests, streams and calls under way.", ["kind"], **own)
 
-    async def run(self, work: Callable[[], _T]) -> _T:
-        return await asyncio.get_running_loop().run_in_executor(self._pool, work)
+    async def run(self, work: Callable[[], _T], patience_s: float = REQUEST_S) -> _T:
+        crowded = self._open["requests"] > _CROWDED * self._limits["requests"]
+        timed = sheddable(work, 0 if crowded else patience_s)
+        return await asyncio.get_running_loop().run_in_executor(self._pool, timed)
 
     @contextmanager
     def room(self, kind: str) -> Iterator[None]:
@@ -77,6 +82,7 @@ class Core:
 
     def counted(self, protocol: str, result: Result) -> Result:
         self._results.labels(protocol, result.status).inc()
+        self._shed.inc(result.shed)
         return result
 
     def profiles(self) -> list[str]:

@@ -39,7 +39,11 @@ def serve(settings: Settings) -> None:
     open_ports = settings.telephones or settings.wyoming_port or settings.vosk_port
     access = Access(settings.host, settings.token, settings.allow, open_ports=bool(open_ports))
     catalog = Catalog(
-        settings.grammars, model=settings.model, stock=settings.stock, threshold=settings.threshold
+        settings.grammars,
+        model=settings.model,
+        stock=settings.stock,
+        threshold=settings.threshold,
+        effort=settings.effort,
     )
     loops = uvicorn.Config("", log_config=None).get_loop_factory()
     with contextlib.closing(catalog), asyncio.Runner(loop_factory=loops) as runner:
@@ -73,7 +77,7 @@ class _Server:
         assert settings.dialog
         calls = self._stack.enter_context(contextlib.closing(Calls(settings.calls)))
         network = self._core.catalog.network(settings.dialog.yes_no.grammar.base_language)
-        service = Service(settings.dialog, LINE_HZ, network, settings.threads)
+        service = Service(settings.dialog, LINE_HZ, network, settings.threads, settings.effort)
         if webhook := Webhook(settings.webhook, calls) if settings.webhook else None:
             self._stack.callback(asyncio.create_task(webhook.run()).cancel)
         exchange = Exchange(service, calls, settings.max_calls, webhook)

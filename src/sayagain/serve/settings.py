@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sayagain.dialog.dialog import Dialog
 from sayagain.dialog.steps import PLACE
+from sayagain.engines.effort import Effort
 from sayagain.errors import DialogError, OptionError
 
 
@@ -30,6 +31,7 @@ class Settings:
     webhook: str | None
     max_calls: int
     model: str | None
+    effort: Effort
     threshold: float | None
     threads: int
     token: str | None = field(repr=False)

@@ -19,6 +19,7 @@ from sayagain.result import Result
 from sayagain.serve.access import Access
 from sayagain.serve.core import Core
 from sayagain.serve.routes.recognition import received
+from sayagain.serve.shedding import LIVE_S
 
 UNKNOWN = "[unk]"
 MOST_PHRASES = 20_000
@@ -53,7 +54,7 @@ class Vosk:
                         not session.over
                         and (message := await received(socket, _IDLE_S)) is not None
                     ):
-                        if reply := await core.run(partial(session.hear, message)):
+                        if reply := await core.run(partial(session.hear, message), LIVE_S):
                             await socket.send_text(reply)
                 if session.over:
                     await socket.close()
@@ -157,7 +158,8 @@ class _Session:
                 for own in choices
             ] or [{"text": unknown, "confidence": 0.0}]
         reply |= {
-            name: getattr(result, name) for name in ("status", "intent", "slots", "confidence")
+            name: getattr(result, name)
+            for name in ("status", "intent", "slots", "confidence", "shed")
         }
         # FreeSWITCH throws away any message that has this word in quotes.
         return json.dumps(reply).replace('"partial"', '"\\u0070artial"')

@@ -33,6 +33,8 @@ _PAUSE = 30  # frames beyond those margins; a longer pause is cut out
 _EDGE_SHARE, _FULL_SHARE = 0.25, 0.6  # of the peak's rise in decibels: a word's ends, and its body
 _BACKGROUND = 20  # frames; a clip with fewer was cut so close that its floor is speech
 _FAINTEST_DB = 35  # under the loudest frame
+_ONE_WORD, _NOISE_SHARE = 50, 0.15  # frames that may all be speech; the background's share of more
+_MASKING_DB = 22.0
 _STRAY = 15  # frames between a word and a weaker sound that is no part of it
 
 
@@ -50,6 +52,13 @@ class Activity:
     @property
     def rise_db(self) -> float:
         return float(self.levels_db.max())
+
+    @cached_property
+    def noisy(self) -> bool:
+        """Whether the background, all bands together, is near enough to the speech to mask it."""
+        power = self.groups.sum(axis=1)
+        rank = int(max(0, len(power) - _ONE_WORD) * _NOISE_SHARE)
+        return bool(power.max() < np.partition(power, rank)[rank] * 10 ** (_MASKING_DB / 10))
 
     @property
     def loud_s(self) -> float:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from sayagain.files import File
 from sayagain.teams import plots
 from sayagain.teams.errors import TeamsError
-from sayagain.teams.files import File
 from sayagain.teams.live import Flag, Score, follow
 from sayagain.teams.members import Member, members
 from sayagain.teams.missions import Mission, in_order, span, words

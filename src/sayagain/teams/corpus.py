@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet  # type: ignore[import-untyped]
 
+from sayagain.files import File
 from sayagain.teams.counts import Counts
 from sayagain.teams.errors import TeamsError, listed
-from sayagain.teams.files import File, files_in, read_text
+from sayagain.teams.files import files_in, read_text
 from sayagain.teams.measures import Features
 from sayagain.teams.methods import Training
 from sayagain.teams.missions import Mission, key, words

@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from sayagain.arrays import Floats
+from sayagain.files import File
 from sayagain.teams import store
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.counts import WORDS, Counts, Reals, kind_of
 from sayagain.teams.errors import TeamsError
 from sayagain.teams.evaluation import PERMUTATIONS, evaluate
-from sayagain.teams.files import File
 from sayagain.teams.measures import Features
 from sayagain.teams.methods import DEFAULT, METHODS, Predictor
 from sayagain.teams.missions import Mission

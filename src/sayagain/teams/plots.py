@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sayagain.lab.plots import _ticks
+from sayagain.lab.plots import ticks_for
 from sayagain.teams.missions import clock
 
 BINS = 120
@@ -22,7 +22,7 @@ class Axis:
         self, values: Sequence[float], label: str, *, timed: bool = False, tight: bool = False
     ) -> None:
         """Unless it is `tight`, it runs from tick to tick."""
-        ticks, self.label = _ticks(list(values), ""), label
+        ticks, self.label = ticks_for(list(values), ""), label
         self._low, self._high = (min(values), max(values)) if tight else (ticks[0], ticks[-1])
         if timed:
             rough = (self._high - self._low) / 5

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
+from sayagain.files import File
 from sayagain.tables import lines_in
 from sayagain.teams import sheets
 from sayagain.teams.errors import TeamsError, listed
-from sayagain.teams.files import File, read_text
+from sayagain.teams.files import read_text
 from sayagain.teams.missions import Mission, key
 
 _NOTES = ("notes", "note", "comments", "comment", "instructor notes", "remarks")

@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from sayagain.audio.resample import RATE_HZ
-from sayagain.teams.files import File
+from sayagain.files import File
 from sayagain.transcription.tracks import WINDOW, Track, read_tracks
 
 MOST_SOUND_S = 6 * 3600

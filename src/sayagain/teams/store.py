@@ -13,8 +13,9 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from sayagain.files import File, read_bytes
 from sayagain.teams.errors import TeamsError
-from sayagain.teams.files import File, read_bytes, write
+from sayagain.teams.files import MAX_BYTES, write
 
 FORMAT = 1
 
@@ -50,7 +51,7 @@ def opened(path: File) -> Iterator[tuple[dict[str, Any], Callable[[str, Any], An
             return kind(*(part(f"{name}.{own.name}", own.type) for own in fields(kind)))
         return arrays[name]
 
-    data = read_bytes(Path(path))
+    data = read_bytes(Path(path), TeamsError, "model", MAX_BYTES)
     try:
         arrays = safetensors.numpy.load(data)
         version, checksum = arrays.pop(_MARK)[:2]

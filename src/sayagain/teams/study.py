@@ -9,10 +9,10 @@ import numpy as np
 from jellyfish import levenshtein_distance
 
 from sayagain.errors import OptionError
+from sayagain.files import File
 from sayagain.teams import plots
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.errors import TeamsError, listed
-from sayagain.teams.files import File
 from sayagain.teams.measures import Features
 from sayagain.teams.methods import BASELINE, METHODS
 from sayagain.teams.missions import Mission, key, words

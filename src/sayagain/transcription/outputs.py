@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from sayagain.errors import OptionError, SayAgainError
+from sayagain.files import written
 from sayagain.transcription.formats import WRITERS, Writer
 
 
@@ -34,23 +35,10 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 @contextmanager
 def saved(path: Path) -> Iterator[Writer]:
     """The format is told from the name. An error leaves an older file as it was."""
-    kind, target = writer_for(path), Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding=kind.encoding, errors="replace", newline="") as file:
-            yield (writer := kind(file))
-            writer.end()
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except BrokenPipeError:  # of standard output, and no fault of this file's
-        raise
-    except OSError as error:
-        raise SayAgainError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    kind = writer_for(path)
+    with written(path, SayAgainError, kind.encoding) as file:
+        yield (writer := kind(file))  # type: ignore[arg-type]
+        writer.end()
 
 
 def _identity(path: Path) -> object:

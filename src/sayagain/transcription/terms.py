@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sayagain.errors import OptionError
-from sayagain.tables import read_text
+from sayagain.files import read_text
 
 MAX_TERMS = 5000
 MAX_LENGTH = 100

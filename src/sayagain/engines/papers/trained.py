@@ -12,6 +12,7 @@ from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip
 from sayagain.audio.resample import RATE_HZ
 from sayagain.engines.calibration import calibration
+from sayagain.engines.effort import Effort
 from sayagain.engines.papers.apart import Path, paths, words_in
 from sayagain.engines.ranking import (
     ALTERNATIVES,
@@ -65,6 +66,9 @@ class TrainedEngine:
         self.name = name
         self._train = train
         self._calibration = calibration(name.replace(":", "-"))
+
+    def at(self, effort: Effort) -> "TrainedEngine":
+        return self
 
     def prepare(self, grammar: Grammar) -> Snapshot:
         return Snapshot(grammar)

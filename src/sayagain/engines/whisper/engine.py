@@ -17,6 +17,7 @@ from sayagain.engines.whisper.search import Path, Search
 from sayagain.grammar.readings import Reading, count_symbols
 from sayagain.model.features import log_mel
 from sayagain.model.network import Encoding, Network
+from sayagain.model.tree import JointTree, TokenTree
 from sayagain.signal.spectrum import FRAMES_PER_S
 
 SHARPNESS = 1.3  # turns the search's scores into log odds between commands
@@ -27,6 +28,7 @@ _BEYOND_DOUBT = -0.3
 _SHORT_FRAMES = 200
 _UNLIKELY, _UNLIKELY_ONCE = -1.0, -3.0  # nats for each token, and for all
 _SLOWEST_S = 0.8  # of speech, for a token
+_IN_NOISE = {"tiny.en": "tiny.en-noisy"}  # which has a fit of its own for loud noise
 _READ = 16  # finished paths that are parsed
 
 
@@ -46,12 +48,15 @@ class Decoder:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self._calibration = calibration(fitted_kind(network.kind))
+        kind = fitted_kind(network.kind)
+        self._calibrations = calibration(kind), calibration(_IN_NOISE.get(kind, kind))
         (self._full_stop,) = network.vocabulary.encode(".")
 
-    def rank(self, sound: Sound, encoding: Encoding, grammar: Primed) -> Ranking:
-        """`encoding` is that of the sound's speech."""
-        tree = grammar.tree(encoding)
+    def rank(
+        self, sound: Sound, encoding: Encoding, grammar: Primed, others: Sequence[TokenTree] = ()
+    ) -> Ranking:
+        """`encoding` is that of the sound's speech. `others` join the search on equal terms."""
+        tree = JointTree([grammar.tree(encoding), *others]) if others else grammar.tree(encoding)
         first = tree.append(grammar.opening, [grammar.moves[grammar.start].ids])[0]
         search = Search(
             tree, grammar.moves, grammar.widen, end=self.network.end, full_stop=self._full_stop
@@ -66,7 +71,8 @@ class Decoder:
             best.wordings = [best.wordings[int(np.argmax(scores))]]
         found = self._findings(meanings, search, grammar, sound)
         features = found.features
-        evidence = sound.evidence(self._calibration.probability(features), found.pieces, features)
+        belief = self._calibrations[sound.activity.noisy].probability(features)
+        evidence = sound.evidence(belief, found.pieces, features)
         return Ranking(
             tuple(Hypothesis(m.wordings[0], SHARPNESS * m.score) for m in meanings[:ALTERNATIVES]),
             replace(evidence, end_log_prob=found.end_log_prob, cut_off=found.cut_off),

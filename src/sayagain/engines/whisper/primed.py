@@ -1,10 +1,11 @@
 """A grammar made ready for one network."""
 
+import copy
 import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -52,14 +53,25 @@ class Primed(Snapshot):
         super().__init__(grammar)
         self.start = Cursor(self.automaton.start)
         self.moves = TokenMoves(network.vocabulary)
-        self.prior = lru_cache(REMEMBERED)(self._prior)
-        self._network = network
         sample = self.sample
         if self.choices <= FEW and grammar.base_language == "en":
             sample = [text for pair in zip(OTHER_WORDS, sample, strict=False) for text in pair]
+        self._prompt = _prompt(network, sample)
+        self._prime(network)
+        self.on = cache(self._on)
+
+    def _prime(self, network: Network) -> None:
+        self._network = network
+        self.prior = lru_cache(REMEMBERED)(self._prior)
         primer = TokenTree(network, network.silence)
-        primer.append([network.before_prompt, *self._prompt(sample)], [np.array([network.end])])
+        primer.append([network.before_prompt, *self._prompt], [np.array([network.end])])
         self._past = primer.past
+
+    def _on(self, network: Network) -> "Primed":
+        """The same grammar, for another network with the same tokens."""
+        twin = copy.copy(self)
+        twin._prime(network)
+        return twin
 
     @property
     def overgrown(self) -> bool:
@@ -113,20 +125,21 @@ class Primed(Snapshot):
         bursts = self._network.bursts[: None if self.moves[self.start].listed else 1]
         return statistics.fmean(self.score(burst, tokens)[0] for burst in bursts)
 
-    def _prompt(self, sample: list[str]) -> list[int]:
-        """Greedily, the sentences that show the most words not yet shown, for their length."""
-        words = {text: text.lower().split() for text in sample if 0 < len(text) < 4 * PROMPT_TOKENS}
-        shown: Counter[str] = Counter()
-        tokens: list[int] = []
 
-        def novelty(text: str) -> float:
-            new = (4.0 ** -shown[word] for word in set(words[text]) if shown[word] < _SHOWINGS)
-            return math.fsum(new) / (len(words[text]) + 1)
+def _prompt(network: Network, sample: list[str]) -> list[int]:
+    """Greedily, the sentences that show the most words not yet shown, for their length."""
+    words = {text: text.lower().split() for text in sample if 0 < len(text) < 4 * PROMPT_TOKENS}
+    shown: Counter[str] = Counter()
+    tokens: list[int] = []
 
-        while words and novelty(text := max(words, key=novelty)):
-            spelled = self.spell(text)
-            if len(tokens) + len(spelled) > PROMPT_TOKENS:
-                break
-            tokens += spelled
-            shown.update(words[text])
-        return tokens
+    def novelty(text: str) -> float:
+        new = (4.0 ** -shown[word] for word in set(words[text]) if shown[word] < _SHOWINGS)
+        return math.fsum(new) / (len(words[text]) + 1)
+
+    while words and novelty(text := max(words, key=novelty)):
+        spelled = spell(network, text)
+        if len(tokens) + len(spelled) > PROMPT_TOKENS:
+            break
+        tokens += spelled
+        shown.update(words[text])
+    return tokens

@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Executor
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from sayagain.arrays import Floats
 from sayagain.listening.events import Event, Fault
 from sayagain.result import Result
 from sayagain.serve.phone.ear import Ear
+from sayagain.serve.shedding import LIVE_S, sheddable
 from sayagain.signal.echo import SENT
 from sayagain.signal.keytones import LINE_HZ
 
@@ -121,7 +123,8 @@ class Leg(ABC):
             pcm, self._hearing = bytes(self._in[:size]), True
             del self._in[:size]
             sent = b"".join(self._sent)[-2 * SENT :] if self._silent < len(self._sent) else None
-            work = asyncio.get_running_loop().run_in_executor(workers, self.ear.hear, pcm, sent)
+            hear = sheddable(partial(self.ear.hear, pcm, sent), LIVE_S)
+            work = asyncio.get_running_loop().run_in_executor(workers, hear)
             work.add_done_callback(self._heard)
 
     def _heard(self, work: "asyncio.Future[tuple[str, list[Event]]]") -> None:

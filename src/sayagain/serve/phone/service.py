@@ -10,6 +10,7 @@ from sayagain.dialog.dialog import Dialog
 from sayagain.dialog.requests import Ask
 from sayagain.dialog.speaker import Speaker
 from sayagain.engines.choice import ModelSource
+from sayagain.engines.effort import Effort
 from sayagain.grammar import Grammar
 from sayagain.listening.listener import Listener
 from sayagain.recognizer import Recognizer
@@ -21,11 +22,13 @@ _BEHIND_S = 0.2  # a clock that is later than this skips, and does not send in a
 
 class Service:
     def __init__(
-        self, dialog: Dialog, rate_hz: int, model: ModelSource | None, threads: int
+        self, dialog: Dialog, rate_hz: int, model: ModelSource | None, threads: int, effort: Effort
     ) -> None:
         dialog.needs_functions()
         self.dialog, self.speaker = dialog, Speaker(dialog, rate_hz)
-        self._first = Recognizer(dialog.yes_no.grammar, model=model, profile=dialog.profile)
+        self._first = Recognizer(
+            dialog.yes_no.grammar, model=model, profile=dialog.profile, effort=effort
+        )
         self._recognizers: dict[Grammar, Recognizer] = {self._first.grammar: self._first}
         for asking in (step.asking for step in dialog.steps.values() if step.asking):
             if (grammar := asking.question.grammar) not in self._recognizers:

@@ -79,7 +79,7 @@ def make_router(core: Core) -> APIRouter:
             for old in list(runs)[: 1 - _KEPT]:
                 del runs[old]
             path = Path(shutil.copy(served.path, folder)) if served.uploaded else served.path
-            options["model"] = served.recognizer.network_name
+            options |= {"model": served.recognizer.network_name, "effort": core.catalog.effort}
             runs[name := secrets.token_hex(8)] = run = _Run()
             work = (run, path, files, folder, options, stack.pop_all())
         threading.Thread(target=_evaluate, args=work, daemon=True).start()

@@ -10,12 +10,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Request, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from sayagain.engines.effort import Effort
 from sayagain.errors import AudioError, OptionError, SayAgainError
 from sayagain.listening.events import Event
 from sayagain.listening.listener import Listener
 from sayagain.result import Result
 from sayagain.serve.core import IDLE_S, Core, decoded
 from sayagain.serve.routes.shapes import AUDIO, Json, core_of, upload
+from sayagain.serve.shedding import LIVE_S
 
 router = APIRouter(tags=["recognition"])
 
@@ -28,6 +30,7 @@ class Choices(BaseModel):
     profile: str = ""
     intent: list[str] = Field([], description="Only these intents, and urgent ones.")
     threshold: float = Field(None, ge=0, le=1)  # type: ignore[assignment]
+    effort: Effort = Field(None, description="The server's, or less.")  # type: ignore[arg-type]
 
     def selection(self) -> dict[str, Any]:
         return {"state": self.state or None, "intents": self.intent or None}
@@ -53,7 +56,7 @@ async def recognize(request: Request, choices: Annotated[Choices, Query()]) -> J
             clip = decoded(data)
         except AudioError as error:
             return core.counted("http", Result.of_error(error))
-        given = choices.selection() | {"threshold": choices.threshold}
+        given = choices.selection() | {"threshold": choices.threshold, "effort": choices.effort}
         return core.recognize("http", choices.grammar, clip, choices.profile, **given)
 
     result = replace(await core.run(work), file=file)
@@ -132,7 +135,10 @@ class _Session:
     def _choices(self, options: Listening) -> dict[str, Any]:
         profile = self._core.profile(options.profile) if options.profile else None
         return self._served.choices(
-            profile=profile, threshold=options.threshold, **options.selection()
+            profile=profile,
+            threshold=options.threshold,
+            effort=options.effort,
+            **options.selection(),
         )
 
 
@@ -145,7 +151,7 @@ async def listen(socket: WebSocket) -> None:
             session = await core.run(partial(_Session, core, options))
             await socket.send_json({"type": "ready"})
             while (message := await received(socket)) is not None:
-                for event in await core.run(partial(session.hear, message)):
+                for event in await core.run(partial(session.hear, message), LIVE_S):
                     own = (
                         core.counted("websocket", event).to_dict()
                         if isinstance(event, Result)
