@@ -20,10 +20,7 @@ WIDTH, DILATIONS = 96, (1, 2, 4, 8, 16, 32, 1, 3, 9)
 
 
 class Finder(nn.Module):
-    """For each 20 ms: the log odds that the utterance is under way, and its share of each band.
-
-    The product reads only the first. The shares are there to give training more to learn from.
-    """
+    """For each 20 ms: the log odds that the utterance is under way, and its share of each band."""
 
     def __init__(self):
         super().__init__()

@@ -80,7 +80,10 @@ class TokenTree:
 
 
 class JointTree(TokenTree):
-    """Several networks' trees of one clip, grown as one, with the mean of their predictions."""
+    """Several networks' trees of one clip, grown as one, with the mean of their predictions.
+
+    The attention is the mean of those that hear as many frames as the first.
+    """
 
     def __init__(self, trees: Sequence[TokenTree]) -> None:
         self._trees = trees
@@ -93,9 +96,8 @@ class JointTree(TokenTree):
         self, tokens: Sequence[int], parents: Sequence[int], wanted: Sequence[Indices]
     ) -> list[Prediction]:
         each = [tree.grow(tokens, parents, wanted) for tree in self._trees]
-        self.attention.extend(
-            np.mean([tree.attention[len(self) :] for tree in self._trees], axis=0)
-        )
+        heeded = [np.array(tree.attention[len(self) :]) for tree in self._trees]
+        self.attention.extend(np.mean([h for h in heeded if h.shape == heeded[0].shape], axis=0))
         return [
             Prediction._make(sum(field) / len(own) for field in zip(*own, strict=True))
             for own in zip(*each, strict=True)

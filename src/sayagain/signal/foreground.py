@@ -12,12 +12,15 @@ from sayagain.signal.spectrum import FRAMES_PER_S
 
 _RANGE = 6.0  # bels
 _SUREST, _LENIENCE = 5.0, 1.0  # of a frame's log odds; dropping speech is worse than keeping noise
-_WORD = 100.0  # summed log odds that make a further stretch the talker's too
-_LEAD, _TAIL = 12, 15  # frames
+_PHRASE = 400.0  # summed log odds that make a further stretch the talker's too
+_MARGIN = 20  # frames
+_LEAST_GAIN = 0.2  # of amplitude; a harder mask distorts more than it cleans
 
 
 class Foreground(NamedTuple):
     frames: Indices
+    masked: Floats
+    """Their power, turned down in the bands where something else is louder."""
     presence: float
     """The mean probability that the talker speaks in them."""
     left_out_s: float
@@ -27,21 +30,25 @@ class Foreground(NamedTuple):
 def find_foreground(power: Floats) -> Foreground:
     """From (frames, 80) mel powers."""
     (outputs,) = _finder().run(None, {"levels": levels_of(power)[None]})
-    odds = np.append(outputs[0, 0].repeat(2), outputs[0, 0, -1])[: len(power)]
-    gains = odds.clip(-_SUREST, _SUREST) + _LENIENCE
+    odds = outputs[0].T[(np.arange(len(power)) // 2).clip(max=outputs.shape[2] - 1)]
+    gains = odds[:, 0].clip(-_SUREST, _SUREST) + _LENIENCE
     kept = np.zeros(len(power), bool)
     while True:
         sums = np.append(0, gains.cumsum())
         stop = int((sums - np.minimum.accumulate(sums)).argmax())
         start = int(sums[: stop + 1].argmin())
-        if sums[stop] - sums[start] <= _WORD * kept.any():
+        if sums[stop] - sums[start] <= _PHRASE * kept.any():
             break
-        kept[max(0, start - _LEAD) : stop + _TAIL] = True
+        kept[max(0, start - _MARGIN) : stop + _MARGIN] = True
         gains[start:stop] = -_SUREST
     kept |= not kept.any()
     chances = 1 / (1 + np.exp(-odds.clip(-20, 20)))
-    left_out_s = float(chances[~kept].sum()) / FRAMES_PER_S
-    return Foreground(np.flatnonzero(kept), float(chances[kept].mean()), left_out_s)
+    return Foreground(
+        frames=np.flatnonzero(kept),
+        masked=power[kept] * (_LEAST_GAIN + (1 - _LEAST_GAIN) * chances[kept, 1:]) ** 2,
+        presence=float(chances[kept, 0].mean()),
+        left_out_s=float(chances[~kept, 0].sum()) / FRAMES_PER_S,
+    )
 
 
 @cache

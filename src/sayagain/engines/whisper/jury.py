@@ -38,18 +38,23 @@ class Jury:
 
     def __init__(self, first: Network, models: tuple[str, ...]) -> None:
         self._first, self._models = first, models
-        self._seated: tuple[Decoder, list[Network]] | None = None
+        self._seated: tuple[Decoder, dict[str, Network]] | None = None
         for model in models:
             fetch_network(model)
 
     def rank(self, first: Ranking, sound: Sound, grammar: Primed) -> Ranking:
         """`first` is the first pass's ranking."""
-        leader, others = self._seat()
-        near = find_foreground(sound.power)
+        leader, networks = self._seat()
+        near, whole = find_foreground(sound.power), sound.speech
         sound = replace(sound, activity=replace(sound.activity, kept=near.frames))
-        mel = log_mel(sound.speech)
-        trees = [grammar.on(network).tree(network.encode(mel)) for network in others]
-        heard = leader.rank(sound, leader.network.encode(mel), grammar.on(leader.network), trees)
+        # The hardened network is joined by two with other weights, or another view.
+        if small := networks.get(SMALL):
+            others = (small, whole), (small, near.masked)
+        else:
+            others = (networks[HARDENED], sound.speech), (self._first, near.masked)
+        trees = [grammar.on(own).tree(own.encode(log_mel(power))) for own, power in others]
+        encoding = leader.network.encode(log_mel(sound.speech))
+        heard = leader.rank(sound, encoding, grammar.on(leader.network), trees)
         if heard.evidence is None:
             return heard
         shares = zip(first.hypotheses, first.probabilities, strict=True)
@@ -65,15 +70,17 @@ class Jury:
         belief = calibration("jury").probability(features)
         return replace(heard, evidence=replace(heard.evidence, belief=belief, features=features))
 
-    def _seat(self) -> tuple[Decoder, list[Network]]:
+    def _seat(self) -> tuple[Decoder, dict[str, Network]]:
         with _LOADING:
             if self._seated is None:
                 first = self._first
-                others = [
-                    first if model == source_of(first.name) else _shared(model, first.threads)
+                networks = {
+                    model: first
+                    if model == source_of(first.name)
+                    else _shared(model, first.threads)
                     for model in self._models
-                ]
-                self._seated = Decoder(others[0].hardened), others
+                }
+                self._seated = Decoder(networks[HARDENED].hardened), networks
             return self._seated
 
 

@@ -69,6 +69,8 @@ class Primed(Snapshot):
 
     def _on(self, network: Network) -> "Primed":
         """The same grammar, for another network with the same tokens."""
+        if network is self._network:
+            return self
         twin = copy.copy(self)
         twin._prime(network)
         return twin
