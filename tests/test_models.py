@@ -19,7 +19,9 @@ GERMAN = Path(__file__).with_name("german.flac")
 
 def recognise_with(cache, *flags, **environment):
     environment = os.environ | {"SAYAGAIN_CACHE": str(cache)} | environment
-    return run_cli("recognize", COCKPIT, HEADING, "--json", *flags, env=environment)
+    return run_cli(
+        "recognize", COCKPIT, HEADING, "--json", "--effort=fast", *flags, env=environment
+    )
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ def extra(module: str, name: str, kind: type[SayAgainError] = OptionError) -> Mo
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise kind(f"this needs {error.name}; install sayagain with its [{name}] extra") from error
+        advice = f'add the [{name}] extra: pip install "sayagain[{name}]"'
+        raise kind(f"this needs {error.name}; {advice}") from error
     except ImportError as error:
         raise kind(f"cannot use {module}: {str(error).splitlines()[0]}") from error

@@ -18,6 +18,7 @@ from sayagain.audio.files import AudioFile, as_clip
 from sayagain.engines.choice import ModelSource, make_engine
 from sayagain.engines.effort import DEFAULT_EFFORT, Effort, checked_effort
 from sayagain.engines.names import DEFAULT_ENGINE
+from sayagain.engines.protocol import Engine
 from sayagain.engines.snapshot import Snapshot
 from sayagain.errors import AudioError, OptionError
 from sayagain.grammar import Grammar, GrammarSource, load_grammar
@@ -47,7 +48,7 @@ class Recognizer:
             the one saved for the grammar; or 0.6, or the intent's own.
         profile: A speaker's profile or its path, unless a call gives another.
         engine: `whisper`, or one of the papers' engines, which need a profile and no network:
-            `ames`, `tes`, `templates` or `hmm`. Several, with commas between, vote.
+            `ames`, `tes`, `templates` or `hmm`. Several, with commas between, vote. Or your own.
         array: What to do with several channels. By default, an adaptive beam.
         effort: `fast`, `balanced` or `max`: what a doubtful utterance in noise may cost, unless a
             call says otherwise. The networks that it needs are fetched now.
@@ -64,7 +65,7 @@ class Recognizer:
         threads: int = 1,
         threshold: float | None = None,
         profile: ProfileSource | None = None,
-        engine: str = DEFAULT_ENGINE,
+        engine: str | Engine[Any] = DEFAULT_ENGINE,
         array: Array | None = None,
         effort: Effort = DEFAULT_EFFORT,
     ) -> None:

@@ -10,6 +10,7 @@ import click
 
 from sayagain.cli.devices import devices
 from sayagain.cli.dialog import dialog
+from sayagain.cli.doctor import doctor
 from sayagain.cli.enroll import enroll
 from sayagain.cli.evaluate import compare, evaluate
 from sayagain.cli.examples import examples
@@ -58,6 +59,7 @@ class _Commands(click.Group):
         transcribe,
         teams,
         fetch,
+        doctor,
         devices,
         check,
         parse,

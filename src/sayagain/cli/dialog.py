@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from sayagain.cli.options import device_option, effort_option, functions_option
+from sayagain.cli.options import device_option, effort_option, functions_option, model_option
 
 if TYPE_CHECKING:
     from sayagain.dialog.conversation import Conversation
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--caller", default="", metavar="NUMBER", help="What {caller} stands for.")
 @click.option("--called", default="", metavar="NUMBER", help="What {called} stands for.")
 @click.option("--json", "as_json", is_flag=True, help="Print the call's record as JSON.")
-@click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
+@model_option
 @effort_option
 @device_option
 @functions_option

@@ -57,6 +57,11 @@ effort_option = click.option(
     show_default=True,
     help="What a doubtful utterance in noise may cost.",
 )
+model_option = click.option(
+    "--model",
+    metavar="NAME_OR_FOLDER",
+    help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
+)
 device_option = click.option(
     "--device", metavar="NAME_OR_NUMBER", help="A sound device; `sayagain devices` lists them."
 )
@@ -64,11 +69,7 @@ device_option = click.option(
 
 def engine_options(command: _Command) -> _Command:
     """Adds `engine` and `model`."""
-    command = click.option(
-        "--model",
-        metavar="NAME_OR_FOLDER",
-        help="A Whisper, such as base.en or small.  [default: tiny.en; tiny for other languages]",
-    )(command)
+    command = model_option(command)
     return click.option(
         "--engine",
         default=DEFAULT_ENGINE,

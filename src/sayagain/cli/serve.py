@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from sayagain.cli.options import effort_option, functions_option
+from sayagain.cli.options import effort_option, functions_option, model_option
 
 _PORT = click.IntRange(1, 65535)
 _calls = click.option(
@@ -55,7 +55,7 @@ def _url(ctx: click.Context, option: click.Parameter, value: str | None) -> str 
 @click.option(
     "--max-calls", type=click.IntRange(1), default=128, show_default=True, help="At once."
 )
-@click.option("--model", metavar="NAME_OR_FOLDER", help="Another Whisper.")
+@model_option
 @click.option("--threads", type=click.IntRange(1, 256), metavar="N", help="[default: a core each]")
 @effort_option
 @functions_option

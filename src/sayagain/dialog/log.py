@@ -73,6 +73,7 @@ class Log:
         else:
             turn |= {"input": "voice", "heard": answer.text, "status": answer.status}
             turn |= {"reason": answer.reason, "confidence": answer.confidence}
+            turn |= {"shed": True} if answer.shed else {}
         if turn["heard"] and (secret or _has_card(answer)):
             turn["heard"] = HIDDEN
         self.turns.append(masked(turn))

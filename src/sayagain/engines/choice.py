@@ -17,13 +17,15 @@ ModelSource: TypeAlias = "str | os.PathLike[str] | Network"
 
 
 def make_engine(
-    names: str,
+    names: str | Engine[Any],
     model: ModelSource | None = None,
     language: str = "en",
     threads: int = 1,
     array: Array | None = None,
 ) -> Engine[Any]:
     """Several names, with commas between, vote; so do an array's microphones, if it says so."""
+    if not isinstance(names, str):
+        return names
     engines = [_one(name, model, language, threads) for name in engines_in(names)]
     microphones = array is not None and array.method == "vote"
     if len(engines) == 1 and not microphones:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sayagain.audio.clip import Clip
 from sayagain.engines.effort import Effort, is_hurried
+from sayagain.engines.protocol import Engine
 from sayagain.engines.ranking import Ranking, Word, scores_in
 from sayagain.engines.sound import Sound, hear
 from sayagain.engines.whisper.engine import Decoder
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _SURE = {"fast": 0.0, "balanced": 0.93, "max": 0.98}  # enough to go without a second pass in noise
 
 
-class DefaultEngine:
+class DefaultEngine(Engine[Primed]):
     def __init__(self, network: Network, language: str = "en") -> None:
         self.network = network
         self.decoder = Decoder(network)

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from sayagain.audio.clip import Clip
-from sayagain.engines.effort import Effort
 from sayagain.engines.protocol import Engine
-from sayagain.engines.ranking import Hypothesis, Ranking, Word, best_of, scores_in
+from sayagain.engines.ranking import Hypothesis, Ranking, Word, best_of
 from sayagain.engines.snapshot import Snapshot
-from sayagain.grammar import Grammar, Reading
+from sayagain.grammar import Grammar
 from sayagain.profiles.takes import Take, Takes
 
 
@@ -41,18 +40,14 @@ class Ballot(Snapshot):
         return any(part.overgrown for part in self.parts)
 
 
-class Vote:
-    """Every engine hears the middle microphone first, and then the others outwards."""
+class Vote(Engine[Ballot]):
+    """Every engine hears the middle microphone first, and then the others outwards, in one pass."""
 
     def __init__(
         self, engines: Sequence[Engine[Any]], microphones: bool, nbest: int | None
     ) -> None:
         self._engines, self._microphones, self._nbest = engines, microphones, nbest
         self.network = next(filter(None, (getattr(e, "network", None) for e in engines)), None)
-
-    def at(self, effort: Effort) -> "Vote":
-        """Each voter makes one pass."""
-        return self
 
     def prepare(self, grammar: Grammar) -> Ballot:
         return Ballot([engine.prepare(grammar) for engine in self._engines])
@@ -79,11 +74,6 @@ class Vote:
 
         meaning = winner(ballots(), len(voters))
         return rankings[0] if meaning is None else _pooled(rankings, meaning)
-
-    def score(
-        self, clip: Clip, grammar: Ballot, takes: Takes, readings: Sequence[Reading]
-    ) -> list[float]:
-        return scores_in(self.rank(clip, grammar, takes), readings)
 
     def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
         return next(filter(None, (e.locate(clip, takes, labels) for e in self._engines)), [])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import GrammarError
+from sayagain.writing import written
 
 FORMAT_VERSION = 1
 
@@ -33,8 +34,6 @@ def saved_threshold(grammar: Path) -> float | None:
 def save_threshold(grammar: Path, threshold: float, **grounds: Any) -> Path:
     path = threshold_file(grammar)
     stored = {"format": FORMAT_VERSION, "threshold": threshold, **grounds}
-    try:
-        (partial := Path(f"{path}.{os.getpid()}")).write_text(json.dumps(stored, indent=1) + "\n")
-        return partial.replace(path)
-    except OSError as error:
-        raise GrammarError(f"{path}: cannot save the threshold: {error.strerror}") from error
+    with written(path, GrammarError, "utf-8") as file:
+        file.write(json.dumps(stored, indent=1) + "\n")
+    return path

@@ -16,7 +16,6 @@ from typing import Any
 from sayagain.engines.effort import DEFAULT_EFFORT, Effort
 from sayagain.engines.names import DEFAULT_ENGINE
 from sayagain.errors import LabError, OptionError
-from sayagain.files import File, written
 from sayagain.grammar.active import Selection
 from sayagain.grammar.saved import save_threshold
 from sayagain.lab import oracles
@@ -28,6 +27,7 @@ from sayagain.lab.synthetic import SENTENCES, synthetic_corpus
 from sayagain.lab.trials import Bench, Setup, Trial, keep_loaded, run_batch
 from sayagain.lab.workers import batched, cores, mapper
 from sayagain.signal.microphones import Array
+from sayagain.writing import File, written
 
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Wraps some steps, given their title and number, as `rich.progress.track` does."""

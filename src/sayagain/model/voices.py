@@ -13,6 +13,7 @@ from sayagain.audio.clip import Clip
 from sayagain.errors import ModelError
 from sayagain.extras import extra
 from sayagain.model.cache import cache_folder
+from sayagain.writing import written
 
 VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
 """Both were trained on recordings in the public domain."""
@@ -36,12 +37,8 @@ def synthesised(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Pat
     path = cache_folder("speech") / f"{name}.wav"
     if not path.exists():
         clip = speak(text, voice, slowness)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            (partial := path.with_suffix(f".{os.getpid()}")).write_bytes(clip.wav())
-            partial.replace(path)
-        except OSError as error:
-            raise ModelError(f"cannot write to {path.parent}: {error.strerror}") from error
+        with written(path, ModelError) as file:
+            file.write(clip.wav())
     return path
 
 

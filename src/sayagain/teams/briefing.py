@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sayagain.files import File
 from sayagain.teams import plots
 from sayagain.teams.errors import TeamsError
 from sayagain.teams.live import Flag, Score, follow
@@ -18,6 +17,7 @@ from sayagain.teams.pages import write_page
 from sayagain.teams.sound import mixed_mp3
 from sayagain.teams.topics import content, own_words
 from sayagain.transcription.turns import Turn
+from sayagain.writing import File
 
 _PASSAGE_WORDS, _MOST_PASSAGES = 20, 100
 _PART_WORDS, _MOST_PARTS = 80, 6

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet  # type: ignore[import-untyped]
 
-from sayagain.files import File
 from sayagain.teams.counts import Counts
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.files import files_in, read_text
@@ -20,6 +19,7 @@ from sayagain.teams.missions import Mission, key, words
 from sayagain.teams.scores import read_columns, read_scores
 from sayagain.teams.transcripts import SUFFIXES, read_missions
 from sayagain.transcription.turns import Turn
+from sayagain.writing import File
 
 FEWEST_TEAMS, FEWEST_MISSIONS = 3, 6
 MAX_MISSIONS = 50_000

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from sayagain import files
-from sayagain.files import File
+from sayagain import files, writing
 from sayagain.teams.errors import TeamsError
+from sayagain.writing import File
 
 MAX_BYTES = 256 * 2**20
 
@@ -31,5 +31,5 @@ def files_in(path: File, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def write(path: File, content: bytes) -> None:
-    with files.written(path, TeamsError) as file:
+    with writing.written(path, TeamsError) as file:
         file.write(content)

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from sayagain.arrays import Floats
-from sayagain.files import File
 from sayagain.teams import store
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.counts import WORDS, Counts, Reals, kind_of
@@ -20,6 +19,7 @@ from sayagain.teams.missions import Mission
 from sayagain.teams.paper import K, LsaPlus
 from sayagain.teams.space import Space
 from sayagain.transcription.turns import Turn
+from sayagain.writing import File
 
 _WORST = 0.2  # of the missions are failures, where the instructor marks none
 _AT_AN_END = 3  # missions

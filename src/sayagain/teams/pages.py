@@ -9,13 +9,13 @@ from typing import Any
 
 import jinja2
 
-from sayagain.files import File
 from sayagain.tables import as_cell
 from sayagain.teams import plots
 from sayagain.teams.evaluation import Evaluation, described
 from sayagain.teams.files import write
 from sayagain.teams.missions import Mission, clock
 from sayagain.transcription.outputs import saved
+from sayagain.writing import File
 
 _MOST_DOTS = 2000
 _TEMPLATES = jinja2.Environment(

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from sayagain.files import File
 from sayagain.tables import lines_in
 from sayagain.teams import sheets
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.files import read_text
 from sayagain.teams.missions import Mission, key
+from sayagain.writing import File
 
 _NOTES = ("notes", "note", "comments", "comment", "instructor notes", "remarks")
 _YES, _NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0", ""}

@@ -9,8 +9,8 @@ import av
 import numpy as np
 
 from sayagain.audio.resample import RATE_HZ
-from sayagain.files import File
 from sayagain.transcription.tracks import WINDOW, Track, read_tracks
+from sayagain.writing import File
 
 MOST_SOUND_S = 6 * 3600
 

@@ -13,9 +13,10 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from sayagain.files import File, read_bytes
+from sayagain.files import read_bytes
 from sayagain.teams.errors import TeamsError
 from sayagain.teams.files import MAX_BYTES, write
+from sayagain.writing import File
 
 FORMAT = 1
 

@@ -9,7 +9,6 @@ import numpy as np
 from jellyfish import levenshtein_distance
 
 from sayagain.errors import OptionError
-from sayagain.files import File
 from sayagain.teams import plots
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.errors import TeamsError, listed
@@ -19,6 +18,7 @@ from sayagain.teams.missions import Mission, key, words
 from sayagain.teams.noise import LEVELS, Garbler, Level
 from sayagain.teams.pages import write_page
 from sayagain.teams.skill import correlation, with_interval
+from sayagain.writing import File
 
 FORMAT = 1
 SAMPLES = 5

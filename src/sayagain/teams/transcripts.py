@@ -9,7 +9,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sayagain.files import File
 from sayagain.tables import lines_in
 from sayagain.teams import captions, sheets
 from sayagain.teams.errors import TeamsError, listed
@@ -17,6 +16,7 @@ from sayagain.teams.files import files_in, read_text
 from sayagain.teams.missions import Mission, in_order, key
 from sayagain.teams.times import from_zero, seconds
 from sayagain.transcription.turns import Turn
+from sayagain.writing import File
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".srt", ".vtt", ".json", ".jsonl")
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sayagain.errors import OptionError, SayAgainError
-from sayagain.files import written
 from sayagain.transcription.formats import WRITERS, Writer
+from sayagain.writing import written
 
 
 def writer_for(path: Path) -> type[Writer]:

@@ -18,7 +18,6 @@ from sayagain.signal.cepstra import log_bands, pre_emphasise
 from sayagain.signal.spectrum import Framing, mel_power
 
 BANDS, SEGMENTS = 16, 8
-BITS = SEGMENTS * (BANDS - 1)
 RETENTION = 0.94  # Coler et al., typical smoothing weight
 
 Rule = Literal["updating", "fixed", "vcs"]

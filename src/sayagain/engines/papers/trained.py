@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -12,23 +12,22 @@ from sayagain.arrays import Floats
 from sayagain.audio.clip import Clip
 from sayagain.audio.resample import RATE_HZ
 from sayagain.engines.calibration import calibration
-from sayagain.engines.effort import Effort
 from sayagain.engines.papers.apart import Path, paths, words_in
+from sayagain.engines.protocol import Engine
 from sayagain.engines.ranking import (
     ALTERNATIVES,
     Hypothesis,
     Piece,
     Ranking,
-    Word,
     best_of,
     scores_in,
 )
 from sayagain.engines.snapshot import Snapshot
 from sayagain.engines.sound import Sound, hear
 from sayagain.errors import ProfileError, ProfileWarning
-from sayagain.grammar import Grammar, Reading
+from sayagain.grammar import Reading
 from sayagain.grammar.readings import count_symbols
-from sayagain.profiles.takes import Take, Takes, label_of
+from sayagain.profiles.takes import Takes, label_of
 from sayagain.signal.spectrum import FRAMES_PER_S
 
 # The share of a grammar that may be sentences which an engine cannot hear. It is more for one that
@@ -56,7 +55,7 @@ class Model(Protocol):
         """Every label as the whole utterance. `active` are those that the grammar allows."""
 
 
-class TrainedEngine:
+class TrainedEngine(Engine[Snapshot]):
     """Matches single words or phrases. `name` is also that of its calibration."""
 
     connected = False
@@ -66,12 +65,6 @@ class TrainedEngine:
         self.name = name
         self._train = train
         self._calibration = calibration(name.replace(":", "-"))
-
-    def at(self, effort: Effort) -> "TrainedEngine":
-        return self
-
-    def prepare(self, grammar: Grammar) -> Snapshot:
-        return Snapshot(grammar)
 
     def check(self, grammar: Snapshot, takes: Takes, pausing: bool) -> None:
         if not takes:
@@ -112,12 +105,6 @@ class TrainedEngine:
             model, active = self.model(takes), [takes.labels.index(label) for label in labels]
             return list((model.nats * model.score(sound, active).scores[active]).tolist())
         return scores_in(self.rank(clip, grammar, takes), readings)
-
-    def locate(self, clip: Clip, takes: Takes, labels: Sequence[str]) -> list[Word]:
-        return []
-
-    def annotate(self, takes: Iterable[Take]) -> str | None:
-        return None
 
     def _cannot_serve(self, sentences: str, strings: bool) -> str:
         if strings:
