@@ -228,12 +228,10 @@ def test_a_failing_function_takes_the_way_for_failure(dialog_of):
 def test_a_confirmed_answer_adapts_the_profile(dialog_of, network, profile):
     ask = {"ask": "?", "expect": {"choice": list(CODES)}, "confirm": "always"}
     talk = dialog_of(top={"profile": str(profile.path), "learn": True}, q=ask).start()
-    for text in ("tomato", "yes"):
-        assert isinstance(talk.request, Ask)
-        own = profile if text == "tomato" else None
-        talk.reply(
-            hear(Recognizer(talk.request.question.grammar, model=network), text, profile=own)
-        )
+    recognizer = Recognizer(talk.request.question.grammar, model=network, profile=profile)
+    talk.reply(hear(recognizer, "tomato"))
+    assert isinstance(talk.request, Ask)
+    talk.reply(recognizer.with_grammar(talk.request.question.grammar).parse("yes"))
     assert isinstance(talk.request, Do)
     talk.request.work()
     assert profile.words["anna"] == 4

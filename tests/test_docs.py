@@ -96,7 +96,8 @@ def test_links_lead_somewhere():
     links = [(page, *link) for page in pages for link in pattern.findall(page.read_text("utf-8"))]
     assert links
     for page, file, anchor in links:
-        assert (target := page.parent / (file or page.name)).exists(), (page.name, file)
+        target = page.parent / (file or page.name)
+        assert target.exists(), (page.name, file)
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]

@@ -247,7 +247,7 @@ def test_all_of_home_assistants_own_sentences(write):
 
 def test_the_schema_matches_the_reader():
     schema = json.loads(run_cli("schema").stdout)
-    for path in EXAMPLES.glob("*.yaml"):
+    for path in (own for own in EXAMPLES.glob("*.yaml") if len(own.suffixes) == 1):  # no dialogs
         jsonschema.validate(yaml.safe_load(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"intents": {"Go": {"sentences": ["go"]}}}, schema)
