@@ -4,6 +4,7 @@ import contextlib
 import os
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -12,6 +13,9 @@ import time
 import pytest
 
 from tests.conftest import wav
+
+# A run in the background ignores Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def until(condition, seconds=30):

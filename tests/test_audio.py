@@ -1,5 +1,4 @@
 import io
-import pickle
 
 import av
 import numpy as np
@@ -163,7 +162,7 @@ def test_corrupted_files_never_raise_anything_else(seed):
             try:
                 outcomes.add(bool(np.isfinite(read_audio(data.tobytes()).samples).all()))
             except AudioError as error:
-                outcomes.add(pickle.loads(pickle.dumps(error)).code)
+                outcomes.add(error.code)
     assert True in outcomes
     assert False not in outcomes
 

@@ -105,7 +105,7 @@ def test_the_prompts_echo_fires_nothing(server, options):
         await call.say(spoken("no"))
 
     (record,) = together(server, script, **options)
-    assert [turn["heard"] for turn in record["turns"]] == ["no"], str(record["turns"])
+    assert [turn["heard"] for turn in record["turns"]] == ["no"]
 
 
 def test_keys_count_once_however_they_come(tmp_path, write):
