@@ -57,6 +57,16 @@ def test_quiet_speech_gets_one_pass_however_doubtful(cockpit, text):
     assert result.alternatives == hear(cockpit, text, effort="fast").alternatives
 
 
+def test_in_noise_a_command_needs_more_confidence_unless_one_is_stated(cockpit):
+    clips = [in_babble(text, 3, seed) for text in HEADINGS for seed in range(3)]
+    results = [(clip, heard(cockpit, clip, effort="fast")) for clip in clips]
+    doubted = [(clip, result) for clip, result in results if 0.6 < result.confidence < 0.85]
+    assert doubted
+    for clip, result in doubted:
+        assert not result.accepted
+        assert heard(cockpit, clip, effort="fast", threshold=0.6).accepted
+
+
 def test_a_hurried_result_says_so(cockpit):
     clip = in_babble("set heading 135 degrees", -2)
     with hurried():

@@ -48,7 +48,7 @@ def decide(ranking: Ranking, threshold: float | None) -> Result:
     )
     if asleep:
         return refused(result, "no_wake")
-    sure = first.confidence >= _needed(readings[0], threshold)
+    sure = first.confidence >= _needed(readings[0], threshold, evidence)
     return result if sure else refused(result, _reason(evidence, confidences))
 
 
@@ -66,11 +66,11 @@ def refused(result: Result, reason: str) -> Result:
     )
 
 
-def _needed(reading: Reading, stated: float | None) -> float:
+def _needed(reading: Reading, stated: float | None, evidence: Evidence) -> float:
     """A stated threshold never lowers an intent's own, but 0 turns rejection off."""
     own = reading.command.threshold
     if stated is None:
-        return DEFAULT_THRESHOLD if own is None else own
+        return max(DEFAULT_THRESHOLD if own is None else own, evidence.needed or 0)
     return max(stated, own or 0) if stated else 0
 
 

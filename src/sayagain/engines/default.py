@@ -23,7 +23,7 @@ from sayagain.profiles.takes import Take, Takes
 if TYPE_CHECKING:
     from sayagain.engines.examples.witness import Witness
 
-_SURE = {"fast": 0.0, "balanced": 0.93, "max": 0.98}  # enough to go without a second pass in noise
+_SURE = {"fast": 0.0, "balanced": 0.97, "max": 0.99}  # enough to go without a second pass in noise
 
 
 class DefaultEngine(Engine[Primed]):

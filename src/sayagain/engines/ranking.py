@@ -51,6 +51,8 @@ class Evidence:
     end_log_prob: float = 0.0
     cut_off: bool = False
     """Whether the start of some sentence, with nothing after it, clearly fits better."""
+    needed: float | None = None
+    """The confidence to ask for when nobody states one, if the usual one is too little."""
     rise_db: float
     """Of the loudest moment over the background."""
     sound_s: float
