@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sayagain import ModelError, Recognizer, load_network
-from sayagain.model.cache import cache_folder
+from sayagain.model.cache import CONVERTER_VERSION, cache_folder
 from sayagain.model.hub import fetch
 from tests.conftest import COCKPIT, HEADING, hear, run_cli
 
@@ -26,7 +26,7 @@ def recognise_with(cache, *flags, **environment):
 
 @pytest.fixture
 def filled_cache(network, tmp_path):
-    (archive,) = cache_folder().glob("openai--whisper-tiny.en/*.int8.zip")
+    (archive,) = cache_folder().glob(f"openai--whisper-tiny.en/*.v{CONVERTER_VERSION}.int8.zip")
     copy = tmp_path / "networks" / archive.parent.name / archive.name
     copy.parent.mkdir(parents=True)
     return shutil.copy(archive, copy)

@@ -1,5 +1,6 @@
 """`sayagain recognize`."""
 
+import gc
 import json
 import os
 import sys
@@ -71,6 +72,8 @@ def recognize(
         array=array,
         effort=effort,
     )
+
+    gc.freeze()  # or every full collection would walk all that has been imported
 
     def one(name: str) -> Result:
         source = sys.stdin.buffer if name == "-" else name

@@ -130,9 +130,14 @@ class Search:
     def _also_rans(self, opening: _Beam) -> list[Path]:
         """One-token sentences too unlikely to extend. As alternatives they come for nothing."""
         paths = list(itertools.islice(self._candidates(opening), _CONSIDERED))
-        far = [p for p in paths if p.cursor.complete and p.score <= paths[0].score - MARGIN]
+        edge = paths[0].score - MARGIN if paths else 0
+        far = [p for p in paths if p.cursor.complete and p.score <= edge]
+        heeded = self._tree.attention[opening[0][0].node]
+        coverage = float(heeded.sum())
         for path in far:
-            self._reward(path)
+            if path.written.strip(_MARKS):
+                path.heeded = path.covered = heeded
+                path.coverage = path.attention = coverage
         return far
 
     def _continue(self, beam: _Beam, best_sentence: float) -> list[Path]:
@@ -160,14 +165,15 @@ class Search:
         costs = -np.concatenate([after.wanted + path.score for path, after in beam])
         best = np.argpartition(costs, _TESTED)[:_TESTED] if len(costs) > _TESTED else None
         order = np.argsort(costs) if best is None else best[np.argsort(costs[best])]
+        moves = [self._moves[path.cursor] for path, _ in beam]
         for at in order.tolist():
             source = 0
             while at >= len(beam[source][1].wanted):
                 at -= len(beam[source][1].wanted)
                 source += 1
             path, after = beam[source]
-            ids, spellings, _ = self._moves[path.cursor]
-            if target := path.cursor.after(spellings[at]):
+            ids, spellings, targets = moves[source]
+            if target := targets[at] if targets else path.cursor.after(spellings[at]):
                 log_prob = float(after.wanted[at])
                 new = path.child(int(ids[at]), spellings[at], target, log_prob, after.best)
                 dawdling = new.log_prob < HOPELESS and new.margin < MARGIN

@@ -46,11 +46,16 @@ class Cursor(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """Tokens to ask the network about, and what each spells. Only `listed` ones all fit."""
+    """Tokens to ask the network about, and what each spells."""
 
     ids: Indices
     spellings: list[bytes]
-    listed: bool
+    targets: list[Cursor] | None
+    """Where each leads, if only those that fit are listed."""
+
+    @property
+    def listed(self) -> bool:
+        return self.targets is not None
 
 
 class TokenMoves:
@@ -59,7 +64,7 @@ class TokenMoves:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._known: dict[Cursor, Moves] = {}
-        self._all = Moves(vocabulary.ids, vocabulary.keys, listed=False)
+        self._all = Moves(vocabulary.ids, vocabulary.keys, None)
         self.size = 0
         """How many moves are kept."""
 
@@ -72,6 +77,7 @@ class TokenMoves:
     def _walk(self, start: Cursor) -> Moves | None:
         keys = self._vocabulary.keys
         found: list[int] = []
+        targets: list[Cursor] = []
         open_ends = [(start, b"", 0)]
         while open_ends:
             (state, pending), prefix, first = open_ends.pop()
@@ -85,12 +91,14 @@ class TokenMoves:
                 after = state.step(char) if char else state
                 if after is None:
                     continue
+                cursor = Cursor(after, b"" if char else pending + byte)
                 while at < len(keys) and keys[at] == spelled:
                     found.append(at)
+                    targets.append(cursor)
                     at += 1
                 if at < len(keys) and keys[at].startswith(spelled):
-                    open_ends.append((Cursor(after, b"" if char else pending + byte), spelled, at))
-        return Moves(self._vocabulary.ids[found], [keys[at] for at in found], listed=True)
+                    open_ends.append((cursor, spelled, at))
+        return Moves(self._vocabulary.ids[found], [keys[at] for at in found], targets)
 
 
 @lru_cache(4096)
