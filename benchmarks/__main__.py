@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks import (
     efforts,
+    interfaces,
     lab,
     listening,
     profiles,
@@ -25,7 +26,18 @@ from benchmarks.bench import Bench
 from benchmarks.corpora import PARTS
 from benchmarks.processes import processor
 
-MODULES = (suites, efforts, profiles, listening, lab, telephone, serving, transcription, teams)
+MODULES = (
+    suites,
+    efforts,
+    profiles,
+    listening,
+    lab,
+    telephone,
+    serving,
+    interfaces,
+    transcription,
+    teams,
+)
 SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
 

@@ -24,12 +24,12 @@ YES_NO = Path(sayagain.__file__).parent / "examples" / "yes-no.dialog.yaml"
 CALLS = 96
 
 
-def _words(bench, answers=True):
+def single_words(bench, answers=True):
     rows = read_corpus(bench.options.corpora / "words", bench.options.part)
     return [row for row in rows if row.text and (row.text in ("yes", "no")) == answers]
 
 
-def _by_line(row):
+def by_line(row):
     return Resampler(RATE_HZ, 8000).finish(telephone(trimmed(row.samples()))[None])[0]
 
 
@@ -60,8 +60,8 @@ def calls(bench):
 
     with _server(bench) as server:
         for answers, spread_s in ((True, 2), (True, 0.5), (True, 0), (False, 2)):
-            rows = rng.permutation(_words(bench, answers))[:CALLS]
-            sounds, started_s, started = list(map(_by_line, rows)), _cpu_s(server), time.monotonic()
+            rows = rng.permutation(single_words(bench, answers))[:CALLS]
+            sounds, started_s, started = list(map(by_line, rows)), _cpu_s(server), time.monotonic()
             made = asyncio.run(every(server, sounds, spread_s))
             load = (_cpu_s(server) - started_s) / (time.monotonic() - started)
             firsts = [(server.get(f"/calls/{call.id}")["turns"] or [{}])[0] for call in made]
@@ -83,7 +83,7 @@ def calls(bench):
 
 def many_calls(bench):
     """5,000 calls, 100 at a time, that speak, press a key or hang up; Linux"""
-    sounds = list(map(_by_line, _words(bench)))
+    sounds = list(map(by_line, single_words(bench)))
 
     async def one(server, number):
         async with server.call() as call:
@@ -121,7 +121,9 @@ def entry(bench):
     dialog, condition = sayagain.Dialog(path), Condition(noise=bench.noise("babble"), snr_db=6)
     grammars = dialog.steps["digit"].asking.question.grammar, dialog.yes_no.grammar
     recognizers = {own: sayagain.Recognizer(own, model=bench.network) for own in grammars}
-    answers = {text: [row for row in _words(bench) if row.text == text] for text in ("yes", "no")}
+    answers = {
+        text: [row for row in single_words(bench) if row.text == text] for text in ("yes", "no")
+    }
     for takes in (0, 3, 10):
         counts, speakers = Counter(), list(draws(bench, "digits", takes or 1))
         for number in range(bench.options.limit or 1000):
