@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -115,3 +117,28 @@ def test_a_multilingual_network_speaks_english():
 def test_a_network_that_cannot_speak_the_language(grammar_of, model, language, words):
     with pytest.raises(ModelError, match=words):
         Recognizer(grammar_of("ja", language=language), model=model)
+
+
+def python(code, **environment):
+    environment = {n: v for n, v in os.environ.items() if not n.startswith("ORT_")} | environment
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=50
+    )
+
+
+def test_a_hub_that_never_answers_is_given_up(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        done = python(
+            "from sayagain.model import hub; hub._ANSWER_S = 0.1; hub.fetch('openai/whisper-tiny')",
+            HF_ENDPOINT=f"http://127.0.0.1:{silent.getsockname()[1]}",
+            HF_HUB_CACHE=str(tmp_path),
+            HF_HUB_DISABLE_TELEMETRY="1",
+        )
+    assert "needs the internet" in done.stderr
+
+
+def test_the_runtime_reports_to_nobody(tmp_path):
+    """Its telemetry would begin by storing an id for the machine."""
+    code = "import sayagain.runtime, os; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert python(code, HOME=str(tmp_path), XDG_CACHE_HOME=str(tmp_path)).stdout == "1\n"
+    assert not list(tmp_path.iterdir())

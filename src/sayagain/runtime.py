@@ -1,5 +1,10 @@
 """Starts ONNX Runtime the same way everywhere."""
 
+import os
+
+# From its import on, ONNX Runtime would report its use to Microsoft, under an id for the machine.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 import onnxruntime
 
 
@@ -11,5 +16,6 @@ def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    session.disable_fallback()
     session._model_bytes = None  # a second copy of the weights, kept only to change providers
     return session

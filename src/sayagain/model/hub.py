@@ -2,10 +2,17 @@
 
 from pathlib import Path
 
-from huggingface_hub import errors, snapshot_download
+from huggingface_hub import errors, model_info, snapshot_download
 
 from sayagain.errors import ModelError
 from sayagain.model.checkpoint import FILES
+
+_ANSWER_S = 10.0
+
+
+def reach(name: str) -> None:
+    """Raises soon if the hub does not answer. A download would wait for minutes, or for ever."""
+    model_info(name, revision="main", timeout=_ANSWER_S)
 
 
 def fetch(name: str) -> Path:
@@ -17,7 +24,10 @@ def fetch(name: str) -> Path:
     except (OSError, ValueError):
         pass  # not fetched yet; a real fault shows again below
     try:
+        reach(name)
         return Path(snapshot_download(name, allow_patterns=list(FILES)))
+    except errors.GatedRepoError as error:
+        raise ModelError(f"{name} is gated; accept its terms, and set HF_TOKEN") from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise ModelError(
             f"there is no model or folder named '{name}'; try tiny.en, base.en, small.en, "

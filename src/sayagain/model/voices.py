@@ -46,6 +46,8 @@ def synthesised(text: str, voice: str = VOICES[0], slowness: float = 1.0) -> Pat
 def _load(voice: str) -> Any:
     from huggingface_hub import hf_hub_download
 
+    from sayagain.model.hub import reach
+
     files = [voice, f"{voice}.json"]
     try:
         if found := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", voice):
@@ -53,6 +55,7 @@ def _load(voice: str) -> Any:
             files = [str(cache_folder("voices") / f"{name}{end}") for end in ("", ".json")]
             for file, end in zip(files, ("", ".json"), strict=True):
                 if not os.path.exists(file):
+                    reach(_SHELF)
                     hf_hub_download(_SHELF, f"{name}{end}", local_dir=cache_folder("voices"))
         return extra("piper", "voices").PiperVoice.load(*files)
     except Exception as error:  # the hub and the runtime raise their own kinds
