@@ -1,5 +1,6 @@
 """SIP calls with Debian's baresip and sipp, on loopback."""
 
+import asyncio
 import contextlib
 import hashlib
 import json
@@ -11,7 +12,9 @@ import sqlite3
 import struct
 import subprocess
 import time
+from types import SimpleNamespace
 
+import aiosipua
 import av
 import numpy as np
 import pytest
@@ -20,6 +23,7 @@ import soundfile
 from benchmarks.asterisk import Server
 from benchmarks.servers import free_port
 from sayagain import Recognizer
+from sayagain.serve.phone.sip import Account, Sip
 from tests.conftest import EXAMPLES, stream
 from tests.live import running, until
 from tests.test_keytones import narrow, tones
@@ -249,3 +253,102 @@ def test_registration_answers_a_challenge(serve):
         return hashlib.md5(text.encode()).hexdigest()
 
     assert md5(f"{md5('ivr:r:pw')}:n:{md5('REGISTER:' + text.split()[1])}") in text
+
+
+SDP = "v=0\r\no=- 1 1 IN IP4 127.0.0.1\r\ns=-\r\nc=IN IP4 127.0.0.1\r\nt=0 0\r\n"
+ROUTES = ["<sip:near.invalid;lr>", "<sip:far.invalid;lr>"]
+
+
+class Proxy:
+    """The far end of a `Sip` that runs no dialog. Every call's sound comes to its own port."""
+
+    def __init__(self, own, port):
+        self.own, self.port, self.legs = own, port, []
+        self.address = own.getsockname()
+
+    def send(self, *lines, sdp=False):
+        body = f"{SDP}m=audio {self.address[1]} RTP/AVP 0\r\n" * sdp
+        lines += ("Content-Type: application/sdp",) * sdp + (f"Content-Length: {len(body)}",)
+        self.own.sendto("\r\n".join([*lines, "", body]).encode(), ("127.0.0.1", self.port))
+
+    def ask(self, method, number, *lines, tag="", sdp=False):
+        self.send(
+            f"{method} sip:ivr@127.0.0.1 SIP/2.0",
+            f"Via: SIP/2.0/UDP 127.0.0.1:{self.address[1]};branch=z9hG4bK{number}",
+            *("From: <sip:a@127.0.0.1>;tag=1", f"To: <sip:ivr@127.0.0.1>{tag and ';tag='}{tag}"),
+            *("Call-ID: one", f"CSeq: {number} {method}", *lines),
+            sdp=sdp,
+        )
+
+    def reply(self, request, status, *lines, sdp=False):
+        echoed = [f"{n}: {request.get_header(n)}" for n in ("Via", "From", "Call-ID", "CSeq")]
+        to = f"To: {request.get_header('To')};tag=9"
+        self.send(f"SIP/2.0 {status} Any", *echoed, to, *lines, sdp=sdp)
+
+    async def next(self, cseq):
+        while True:
+            message = aiosipua.SipMessage.parse(await asyncio.to_thread(self.own.recv, 9999))
+            if message.get_header("CSeq") == cseq and getattr(message, "status_code", 0) != 100:
+                return message
+
+
+def with_proxy(talk):
+    async def run():
+        with udp() as own:
+            proxy = Proxy(own, free_port())
+            exchange = SimpleNamespace(
+                has_room=lambda _: True, answer=lambda *given, **_: proxy.legs.append(given[2])
+            )
+            account = Account(proxy.address, "ivr", "pw")
+            sip = Sip(exchange, ("127.0.0.1", proxy.port), account, lambda _: True)
+            await sip.start()
+            await talk(sip, proxy)
+            await sip.stop()
+
+    asyncio.run(run())
+
+
+def test_calling_through_proxies_that_repeat_a_challenge():
+    async def talk(sip, proxy):
+        ringing = asyncio.create_task(sip.dial("100"))
+        first = await proxy.next("1 INVITE")
+        challenge = 'Proxy-Authenticate: Digest realm="r", nonce="n"'
+        proxy.reply(first, 407, challenge)
+        assert (await proxy.next("1 ACK")).get_header("Via") == first.get_header("Via")
+        second = await proxy.next("2 INVITE")
+        proxy.reply(first, 407, challenge)
+        recorded = [f"Record-Route: {route}" for route in ROUTES[::-1]]
+        proxy.reply(second, 200, "Contact: <sip:desk@phone.invalid>", *recorded, sdp=True)
+        (await ringing).hang_up()
+        for request in (await proxy.next("2 ACK"), await proxy.next("3 BYE")):
+            assert (request.uri, request.headers.get("Route")) == ("sip:desk@phone.invalid", ROUTES)
+
+    with_proxy(talk)
+
+
+def test_answering_through_proxies():
+    async def talk(sip, proxy):
+        proxy.ask("INVITE", 1, f"Record-Route: {', '.join(ROUTES)}", sdp=True)
+        answer = await proxy.next("1 INVITE")
+        assert answer.headers.get("Record-Route") == ROUTES
+        proxy.ask("ACK", 1, tag=answer.to_addr.tag)
+        proxy.ask("INVITE", 2, tag=answer.to_addr.tag, sdp=True)
+        for _ in ("lost", "repeated"):
+            assert (await proxy.next("2 INVITE")).status_code == 200
+        proxy.legs[0].hang_up()
+        assert (await proxy.next("1 BYE")).headers.get("Route") == ROUTES
+
+    with_proxy(talk)
+
+
+def test_a_cancel_that_crosses_the_answer_does_not_hide_the_bye():
+    async def talk(sip, proxy):
+        proxy.ask("INVITE", 1, sdp=True)
+        tag = (await proxy.next("1 INVITE")).to_addr.tag
+        proxy.ask("CANCEL", 1)
+        proxy.ask("BYE", 2, tag=tag)
+        assert (await proxy.next("2 BYE")).status_code == 200
+        assert proxy.legs[0].gone
+        proxy.legs[0].hang_up()
+
+    with_proxy(talk)

@@ -137,10 +137,10 @@ class Conductor:
     async def _wait(self, leg: Leg, deadline: float | None = None) -> None:
         """For anything to happen on the leg, or to the caller."""
         if not (leg.gone or self._caller.gone):
-            longest_s = None if leg is self._caller else 0.2
+            limits_s = [] if leg is self._caller else [0.2]
+            limits_s += [] if deadline is None else [deadline - time.monotonic()]
             with contextlib.suppress(TimeoutError):
-                seconds = deadline and deadline - time.monotonic()
-                async with asyncio.timeout(min(filter(None, [seconds, longest_s]), default=None)):
+                async with asyncio.timeout(min(limits_s, default=None)):
                     await leg.changed.wait()
             leg.changed.clear()
         if leg.gone or self._caller.gone:

@@ -20,6 +20,7 @@ RING_S = 40.0
 _TRANSFER_S = 30.0
 _REPEATS_S = (0.5, 1, 2, 4)  # UDP may lose a request, and the library sends each only once
 _REGISTER_AGAIN_S = 30
+_REMEMBERED_S = 240.0  # an INVITE, for refusals that are late or repeated
 _PORT = 5060
 
 _log = logging.getLogger(__name__)
@@ -38,9 +39,13 @@ class Account:
 
 
 class _Transport(UdpSipTransport, asyncio.DatagramProtocol):
-    """Repeats a request until it is answered."""
+    """Does what RFC 3261 asks of a transaction, and the library leaves out."""
 
-    unanswered: dict[tuple[str | None, str], Any]
+    def __init__(self, address: Address, incoming: Callable[[str], Any]) -> None:
+        super().__init__(local_addr=address)
+        self._incoming = incoming
+        self.unanswered: dict[tuple[str | None, str], Any] = {}
+        self._invites: dict[tuple[str | None, str], tuple[Any, Address]] = {}
 
     async def start(self) -> None:
         """The library's own protocol refuses uvloop's transports."""
@@ -51,10 +56,32 @@ class _Transport(UdpSipTransport, asyncio.DatagramProtocol):
         self._dispatch(data, address[:2])
 
     def send(self, message: Any, addr: Address) -> None:
+        """A request is repeated until it is answered. An answer names the proxies on its way."""
+        key, loop = _transaction(message), asyncio.get_running_loop()
+        if isinstance(message, aiosipua.SipResponse):
+            if _accepts(message) and (call := self._incoming(message.call_id or "")):
+                message.headers.remove("Record-Route")
+                for route in call.invite.headers.get("record-route"):
+                    message.headers.append("Record-Route", route)
+        elif message.method != "ACK":
+            self.unanswered[key] = message
+            loop.call_later(_REPEATS_S[0], self._repeat, key, addr, 1)
+            if message.method == "INVITE":
+                self._invites[key] = message, addr
+                loop.call_later(_REMEMBERED_S, self._invites.pop, key, None)
         super().send(message, addr)
-        if isinstance(message, aiosipua.SipRequest) and message.method != "ACK":
-            self.unanswered[key := _transaction(message)] = message
-            asyncio.get_running_loop().call_later(_REPEATS_S[0], self._repeat, key, addr, 1)
+
+    def acknowledge(self, refusal: Any) -> None:
+        """Of an INVITE that was sent from here; otherwise the far end repeats it for 32 s."""
+        if not (sent := self._invites.get(key := _transaction(refusal))):
+            return
+        invite, address = sent
+        ack = aiosipua.SipRequest(method="ACK", uri=invite.uri)
+        for name in ("Via", "From", "Call-ID", "Max-Forwards"):
+            ack.headers.set_single(name, invite.get_header(name))
+        ack.headers.set_single("To", refusal.get_header("to") or "")
+        ack.headers.set_single("CSeq", key[1].replace("INVITE", "ACK"))
+        self.send(ack, address)
 
     def _repeat(self, key: tuple[str | None, str], addr: Address, times: int) -> None:
         if times == len(_REPEATS_S):
@@ -106,11 +133,12 @@ class Sip:
     ) -> None:
         self._exchange, self._account, self._allows = exchange, account, allows
         self._host, self._public = address[0], account.public_host or address[0]
-        self._transport = _Transport(local_addr=address)
-        self._transport.unanswered = {}
+        self._transport = _Transport(address, lambda call_id: self._uas.get_call(call_id))
         shown = self._public, address[1]
         self.uac = aiosipua.SipUAC(self._transport, advertised_addr=shown)
-        self._uas = aiosipua.SipUAS(self._transport, uac=self.uac, advertised_addr=shown)
+        self._uas: aiosipua.SipUAS = aiosipua.SipUAS(
+            self._transport, uac=self.uac, advertised_addr=shown
+        )
         self._auth = (
             aiosipua.SipDigestAuth(account.user, account.password or "") if account.user else None
         )
@@ -192,20 +220,38 @@ class Sip:
 
     def _arrived(self, message: Any, address: Address) -> None:
         call_id = message.call_id or ""
-        if not (self._allows(address[0]) or call_id in self._legs or self.uac.get_call(call_id)):
+        known = self._uas.get_call(call_id)
+        if isinstance(message, aiosipua.SipResponse):  # it counts only for a request of ours
+            if not self._answered(message):
+                return
+        elif not (self._allows(address[0]) or call_id in self._legs or self.uac.get_call(call_id)):
             return
-        if isinstance(message, aiosipua.SipResponse):
-            self._transport.unanswered.pop(key := _transaction(message), None)
-            if key[1].endswith("REFER") and message.status_code >= 300:
-                self._progress(call_id, message.status_code, "")
+        elif message.method == "CANCEL" and known and call_id in self._legs:
+            # It crossed our answer. The library would forget the call, and miss the BYE to come.
+            self._uas._remove_invite_transaction(known.invite)
         elif message.method == "INVITE":
-            known = self._uas.get_call(call_id)
             if known and _transaction(known.invite) == _transaction(message):
                 return  # a repeat; the answer is repeated until it is acknowledged
             if message.to_addr and message.to_addr.tag and call_id not in self._legs:
                 return  # for a call that is over
         if self._pass_on:
             self._pass_on(message, address)
+
+    def _answered(self, response: Any) -> bool:
+        """Whether the library should see it."""
+        key, call = _transaction(response), self.uac.get_call(response.call_id or "")
+        self._transport.unanswered.pop(key, None)
+        if response.status_code >= 300:
+            self._transport.acknowledge(response)
+            if key[1].endswith("REFER"):
+                self._progress(response.call_id, response.status_code, "")
+        if not (call and key[1].endswith("INVITE")):
+            return True
+        if key != _transaction(call.invite):
+            return False  # a repeated challenge, which the library would take for a refusal
+        if _accepts(response) and call.dialog.state == aiosipua.DialogState.EARLY:
+            _follow(call.dialog, response)
+        return True
 
     def _invited(self, call: Any) -> None:
         task = asyncio.create_task(self._answer(call))
@@ -223,6 +269,7 @@ class Sip:
             refusal = 503 if isinstance(error, OSError) else 488
         cancelled = self._uas.get_call(call.call_id) is not call
         if leg and refusal == 486 and not cancelled and self._exchange.has_room(call.call_id):
+            call.dialog.route_set = list(call.invite.headers.get("record-route"))  # not reversed
             call.accept(leg.sdp)
             leg.dialog, self._legs[call.call_id] = call.dialog, leg
             numbers = {"caller": _user(call.caller), "called": _user(call.invite.uri)}
@@ -238,7 +285,6 @@ class Sip:
         if leg := self._legs.get(call.call_id):
             with contextlib.suppress(ValueError, aiosipua.SdpNegotiationError):
                 self._offered(leg, call.sdp_offer)
-            call.retransmit_2xx = False
             call.accept(leg.sdp)
 
     def _offered(self, leg: _SipLeg, offer: Any) -> None:
@@ -284,6 +330,18 @@ class Sip:
 
 def _transaction(message: Any) -> tuple[str | None, str]:
     return message.call_id, " ".join((message.get_header("cseq") or "").split())
+
+
+def _accepts(response: Any) -> bool:
+    return 200 <= response.status_code < 300 and _transaction(response)[1].endswith("INVITE")
+
+
+def _follow(dialog: Any, answer: Any) -> None:
+    """Later requests go to the telephone that answered, by the proxies that asked to see them."""
+    dialog.remote_tag = (answer.to_addr and answer.to_addr.tag) or dialog.remote_tag
+    dialog.route_set = answer.headers.get("record-route")[::-1]
+    for contact in answer.contact[:1]:
+        dialog.remote_target = aiosipua.stringify_uri(contact.uri)
 
 
 def _user(uri: str) -> str:
