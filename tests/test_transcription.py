@@ -8,6 +8,7 @@ import pytest
 from benchmarks.corpora import read_corpus
 from sayagain.audio.files import read_audio
 from sayagain.errors import AudioError, OptionError
+from sayagain.transcription.outputs import saved
 from sayagain.transcription.terms import MAX_TERMS, read_terms
 from sayagain.transcription.transcriber import Transcriber
 from tests.conftest import RATE, SHARED, needs_shared, stream, wav
@@ -197,3 +198,11 @@ def test_real_reading_is_written_and_real_noise_is_not(transcriber):
     for name in ("cafe", "babble"):
         noise = read_audio(SHARED / f"corpora/noise/{name}.flac").mono()
         assert list(transcriber.follow([noise[: 15 * RATE]], RATE)) == []
+
+
+def test_a_private_transcript_stays_private_when_it_is_replaced(tmp_path):
+    (path := tmp_path / "turns.csv").touch(0o600)
+    before = path.stat().st_mode
+    with saved(path):
+        pass
+    assert path.stat().st_mode == before
