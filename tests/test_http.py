@@ -8,6 +8,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -17,6 +19,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks.servers import Server
+from sayagain.serve.catalog import Catalog
 from tests.conftest import COCKPIT, CODES, HEADING, run_cli, say, stream, takes_of, wav
 from tests.live import until
 
@@ -134,6 +137,27 @@ def test_a_websocket_gives_the_listeners_events(server, write):
     assert {event["type"] for event in events} == {"ready", "speech", "partial", "result"}
     expected = [json.loads(line) | {"file": None, "type": "result"} for line in listed.splitlines()]
     assert [event for event in events if event["type"] == "result"] == expected
+
+
+def test_a_stream_keeps_to_its_intents_when_a_list_changes(server, client):
+    other = CALL.replace("{Call:", '{Stop: {data: [{sentences: ["stop the engine"]}]}, Call:')
+    client.put("/grammars/narrowed", content=other).raise_for_status()
+    with socket_to(server, "/listen?grammar=narrowed&intent=Call&partials=false") as socket:
+        socket.recv()
+        client.put("/grammars/narrowed/lists/name", json=["mary"]).raise_for_status()
+        socket.send((stream(0.5, "stop the engine", 0.1) * 32767).astype("<i2").tobytes())
+        socket.send('{"type": "finish"}')
+        events = [json.loads(message) for message in iter(socket.recv, '{"type":"done"}')]
+    client.delete("/grammars/narrowed")
+    assert [event["status"] for event in events if event["type"] == "result"] == ["rejected"]
+
+
+def test_a_grammar_named_by_a_relative_path_is_loaded_once(write, monkeypatch, caplog):
+    monkeypatch.chdir(write(CALL, "call.yaml").parent)
+    options = {"model": None, "stock": None, "threshold": None, "effort": "fast"}
+    with closing(Catalog([Path("call.yaml")], **options)) as catalog, caplog.at_level("INFO"):
+        catalog.get("call")
+    assert "reloaded" not in caplog.text
 
 
 def test_another_web_site_cannot_use_it(server, client):

@@ -78,8 +78,8 @@ class Catalog:
         threshold: float | None,
         effort: Effort,
     ) -> None:
-        self.effort = effort
-        self._model, self._stock, self._threshold = model, stock, threshold
+        self.effort, self.threshold = effort, threshold
+        self._model, self._stock = model, stock
         self._networks: dict[str, Network] = {}
         self._folder = tempfile.TemporaryDirectory(prefix="sayagain-")
         self._numbers, self._lock = itertools.count(), threading.RLock()
@@ -91,7 +91,7 @@ class Catalog:
             name = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-_")[:64] or "grammar"
             if name in self._served:
                 raise OptionError(f"two grammars would be named '{name}'; rename one")
-            stamp = _stamp(path)
+            stamp = _stamp(path.absolute())
             self._served[name] = Served(name, path.absolute(), self._load(path), stamp=stamp)
         if stock and not any(path.is_dir() for path in paths):
             self._served[STOCK] = Served(STOCK, None, self.recognizer(with_stock_sentences(stock)))
@@ -151,7 +151,7 @@ class Catalog:
         made = Recognizer(
             grammar,
             model=self.network(grammar.base_language),
-            threshold=self._threshold,
+            threshold=self.threshold,
             effort=self.effort,
         )
         made.turn(Selection(), None, None, False).warm_up()

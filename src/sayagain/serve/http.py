@@ -1,5 +1,6 @@
 """The HTTP application."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,7 @@ def make_app(
         app.include_router(router, dependencies=token, responses=FAULTS)
     app.add_api_websocket_route("/listen", recognition.listen)
     app.add_api_websocket_route("/dialogs/{name}", dialogs.make_talker(dialog))
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text
     app.mount("/workbench", StaticFiles(directory=_PAGE))
 
     @app.exception_handler(SayAgainError)

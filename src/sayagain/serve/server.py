@@ -11,6 +11,7 @@ from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.loops.auto import auto_loop_factory
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from sayagain.errors import SayAgainError
@@ -45,7 +46,8 @@ def serve(settings: Settings) -> None:
         threshold=settings.threshold,
         effort=settings.effort,
     )
-    loops = uvicorn.Config("", log_config=None).get_loop_factory()
+    # Windows' usual loop stops reading a UDP port once a packet has bounced. This picks the other.
+    loops = auto_loop_factory(use_subprocess=bool(settings.sip_port))
     with contextlib.closing(catalog), asyncio.Runner(loop_factory=loops) as runner:
         runner.run(
             _Server(settings, Core(catalog, settings.profiles, settings.threads), access).run()

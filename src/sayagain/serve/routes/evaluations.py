@@ -1,6 +1,7 @@
 """Runs the lab on uploaded recordings, one run at a time. They are deleted when it ends."""
 
 import contextlib
+import os
 import secrets
 import shutil
 import tempfile
@@ -79,7 +80,11 @@ def make_router(core: Core) -> APIRouter:
             for old in list(runs)[: 1 - _KEPT]:
                 del runs[old]
             path = Path(shutil.copy(served.path, folder)) if served.uploaded else served.path
-            options |= {"model": served.recognizer.network_name, "effort": core.catalog.effort}
+            options |= {
+                "model": served.recognizer.network_name,
+                "effort": core.catalog.effort,
+                "threshold": core.catalog.threshold,
+            }
             runs[name := secrets.token_hex(8)] = run = _Run()
             work = (run, path, files, folder, options, stack.pop_all())
         threading.Thread(target=_evaluate, args=work, daemon=True).start()
@@ -173,6 +178,6 @@ def _evaluate(
             run.report = (folder / "report").read_text("utf-8")
             outcome = {"status": "done", "summary": evaluation.summary}
     except SayAgainError as error:
-        outcome["detail"] = str(error).replace(f"{folder}/", "")
+        outcome["detail"] = str(error).replace(f"{folder}{os.sep}", "")
     finally:
         run.facts = outcome

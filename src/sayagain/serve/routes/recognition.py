@@ -101,7 +101,7 @@ class _Session:
                     if self.listener.state in served.recognizer.grammar.states
                     else ""
                 )
-                self._change(self._options.model_copy(update={"state": state or "", "intent": []}))
+                self._change(self._options.model_copy(update={"state": state or ""}))
             return self.listener.feed(message)
         try:
             fields = json.loads(message)
