@@ -8,11 +8,12 @@ import time
 
 import numpy as np
 import pytest
-from distributed import LocalCluster
+from distributed import Future, LocalCluster, default_client
 
 from sayagain import Condition, GrammarError, LabError, Recognizer, compare, enroll, evaluate
 from sayagain.audio.clip import Clip
 from sayagain.lab.collection import snr_db
+from sayagain.lab.workers import mapper
 from tests.conftest import RATE, run_cli, say, stream, wav
 from tests.live import started
 
@@ -198,6 +199,22 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(corpus):
 
         shared = run(conditions=conditions, scheduler=cluster.scheduler_address, progress=killing)
     assert steady(shared) == steady(run(conditions=conditions))
+
+
+def test_work_that_a_cluster_loses_is_named():
+    options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1"}
+    with LocalCluster(n_workers=0, dashboard_address=None, **options) as cluster:
+
+        def items():
+            yield 1
+            client = default_client()
+            client.cancel([Future(key, client) for key in client.futures])
+
+        with (
+            pytest.raises(LabError, match="carries on"),
+            mapper(1, cluster.scheduler_address) as shared,
+        ):
+            list(shared(abs, items()))
 
 
 def test_an_interrupted_run_resumes(corpus):

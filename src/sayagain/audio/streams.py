@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -83,7 +84,12 @@ def pipe_chunks(pipe: io.BufferedReader, unpack: Unpacker) -> Iterator[Chunk]:
         chunks = (Chunk(piece.T, rate_hz) for piece, rate_hz in decode(_Unbuffered(pipe)))
     else:
         chunks = (unpack(data) for data in iter(partial(pipe.read1, _READ), b""))
-    return chunks if pipe.seekable() else _clocked(chunks)
+    return chunks if is_stored(pipe) else _clocked(chunks)
+
+
+def is_stored(file: io.IOBase) -> bool:
+    """False for a pipe. On Windows even a pipe says that it is `seekable`."""
+    return stat.S_ISREG(os.fstat(file.fileno()).st_mode)
 
 
 def _clocked(chunks: Iterator[Chunk]) -> Iterator[Chunk]:

@@ -1,19 +1,16 @@
 """A run as one HTML file."""
 
-import base64
 import heapq
-import io
 import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-import av
 import jinja2
 
 from sayagain.audio.clip import Clip
-from sayagain.audio.resample import RATE_HZ
+from sayagain.audio.mp3 import base64_mp3
 from sayagain.errors import AudioError
 from sayagain.lab import plots
 from sayagain.lab.advice import ORACLES
@@ -108,13 +105,7 @@ def _outcome(trial: Trial) -> str:
 
 
 def _mp3(clip: Clip) -> str:
-    with av.open(file := io.BytesIO(), "w", "mp3", options={"id3v2_version": "0"}) as container:
-        stream = container.add_stream("mp3", RATE_HZ, {"compression_level": "7"}, layout="mono")
-        stream.bit_rate = 32_000
-        frame = av.AudioFrame.from_ndarray(0.7 * clip.mono()[None], "fltp", "mono")
-        frame.sample_rate = RATE_HZ
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    return base64.b64encode(file.getvalue()).decode()
+    return base64_mp3([0.7 * clip.mono()[None]], 32_000)
 
 
 def _plots(summary: Mapping[str, Any], bench: Bench) -> dict[str, Any]:

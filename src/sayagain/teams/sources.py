@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sayagain.audio.devices import Microphone
-from sayagain.audio.streams import Chunk, file_chunks
+from sayagain.audio.streams import Chunk, file_chunks, is_stored
 from sayagain.errors import AudioError
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.missions import Mission, key
@@ -121,7 +121,7 @@ class _Tail(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         while not (count := self._file.readinto(buffer)):
-            if time.monotonic() - self._grew >= self._idle_s or not self._file.seekable():
+            if time.monotonic() - self._grew >= self._idle_s or not is_stored(self._file):
                 return 0
             now = os.stat(self._file.name)
             if now.st_size < self._file.tell() or not os.path.samestat(
