@@ -69,7 +69,8 @@ class DefaultEngine(Engine[Primed]):
             return ranking
         if is_hurried():
             return replace(ranking, shed=True)
-        return witnessed(self._jury.rank(heard, sound, grammar))
+        again = self._jury.rank(heard, sound, grammar)
+        return _surer(witnessed(again), again)
 
     def score(
         self, clip: Clip, grammar: Primed, takes: Takes, readings: Sequence[Reading]
@@ -87,3 +88,11 @@ class DefaultEngine(Engine[Primed]):
         for take in takes:
             self.witness.framer.note(take)
         return self.witness.framer.key
+
+
+def _surer(witnessed: Ranking, alone: Ranking) -> Ranking:
+    """A profile's fits know only the first pass, and undervalue a second that they agree with."""
+    firsts = {own.hypotheses[0].reading.meaning for own in (witnessed, alone) if own.hypotheses}
+    if len(firsts) == 1 and alone.confidence > witnessed.confidence and witnessed.evidence:
+        return replace(alone, so_far=witnessed.so_far)
+    return witnessed

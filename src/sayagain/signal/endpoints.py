@@ -3,6 +3,7 @@
 It errs toward keeping: a dropped "don't" changes a command, while kept noise only costs time.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -34,7 +35,7 @@ _EDGE_SHARE, _FULL_SHARE = 0.25, 0.6  # of the peak's rise in decibels: a word's
 _BACKGROUND = 20  # frames; a clip with fewer was cut so close that its floor is speech
 _FAINTEST_DB = 35  # under the loudest frame
 _ONE_WORD, _NOISE_SHARE = 50, 0.15  # frames that may all be speech; the background's share of more
-_MASKING_DB = 22.0
+_MASKING_DB, _CLOSE_DB = 22.0, 5.0
 _STRAY = 15  # frames between a word and a weaker sound that is no part of it
 
 
@@ -54,11 +55,18 @@ class Activity:
         return float(self.levels_db.max())
 
     @cached_property
-    def noisy(self) -> bool:
-        """Whether the background, all bands together, is near enough to the speech to mask it."""
+    def over_noise_db(self) -> float:
+        """Of the loudest moment over the background, all bands together."""
         power = self.groups.sum(axis=1)
         rank = int(max(0, len(power) - _ONE_WORD) * _NOISE_SHARE)
-        return bool(power.max() < np.partition(power, rank)[rank] * 10 ** (_MASKING_DB / 10))
+        ratio = float(power.max()) / (float(np.partition(power, rank)[rank]) + 1e-30)
+        # The quietest moment of a word that was cut close is still speech.
+        closeness = min(max(2 - len(power) / _ONE_WORD, 0), 1)
+        return 10 * math.log10(ratio + 1e-30) + _CLOSE_DB * closeness
+
+    @property
+    def noisy(self) -> bool:
+        return self.over_noise_db < _MASKING_DB
 
     @property
     def loud_s(self) -> float:
