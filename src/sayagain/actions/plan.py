@@ -12,9 +12,8 @@ from sayagain.actions.steps import PLACE, Keys, Mqtt, Run, Step, Webhook, as_tex
 from sayagain.errors import ActionError, GrammarError
 from sayagain.grammar import Grammar
 from sayagain.grammar.facts import within
-from sayagain.grammar.formats.sources import Sources
 from sayagain.grammar.model import Action, Capture, Slot
-from sayagain.grammar.nodes import Node, compose, suggest
+from sayagain.grammar.nodes import Node, read_yaml, suggest
 from sayagain.result import Result
 
 EVERY = "*"
@@ -39,7 +38,7 @@ class Rule:
 
 def read_plan(path: Path, grammars: Sequence[Grammar]) -> list[Rule]:
     try:
-        root = compose(Sources(path.parent).read(path), os.fspath(path), "an intent and its action")
+        root = read_yaml(path, "an intent and its action")
         return list(_rules(root, path.parent.absolute(), grammars))
     except GrammarError as error:
         raise ActionError(str(error)) from error
@@ -101,7 +100,8 @@ def _step(kind: str, fields: dict[str, Node], folder: Path) -> Step:
 
 def _command(node: Node, folder: Path) -> tuple[str, ...]:
     name, *arguments = node.texts("an argument of 'run'") or ("",)
-    program = shutil.which(str(folder / Path(name).expanduser())) or shutil.which(name)
+    beside = folder / os.path.expanduser(name)  # Path's own raises for a user that does not exist
+    program = shutil.which(str(beside)) or shutil.which(name)
     if not program or PLACE.search(name):
         raise node.fault(
             f"there is no program '{name}'; list it and each argument apart, as in "

@@ -37,6 +37,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OptionError as error:
+            if isinstance(error.__cause__, ImportError):  # a missing extra is not wrong usage
+                raise click.ClickException(str(error)) from error
             raise click.UsageError(str(error)) from error
         except SayAgainError as error:
             raise click.ClickException(str(error)) from error

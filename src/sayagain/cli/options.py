@@ -26,11 +26,12 @@ def _lists(
 ) -> dict[str, list[str]]:
     if not values:
         return {}
+    from sayagain.errors import GrammarError
+    from sayagain.files import read_text
     from sayagain.grammar.formats.phrases import lines_of
-    from sayagain.grammar.formats.sources import Sources, decode
 
     paths = {name: Path(file) for name, file in _pairs(ctx, option, values).items()}
-    return {n: lines_of(p, decode(Sources(p.parent).read(p), p)) for n, p in paths.items()}
+    return {n: lines_of(p, read_text(p, GrammarError, "list")) for n, p in paths.items()}
 
 
 def _functions(ctx: click.Context, option: click.Parameter, file: str | None) -> dict[str, Any]:

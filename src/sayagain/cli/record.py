@@ -50,14 +50,17 @@ def record(
     from sayagain.cli.booth import collect
     from sayagain.errors import LabError
     from sayagain.files import read_text
+    from sayagain.grammar.formats.phrases import lines_of
     from sayagain.lab.collection import Collection
     from sayagain.lab.synthetic import prompts as drawn
     from sayagain.recognizer import Recognizer
 
     recognizer = Recognizer(grammar, model=model, profile=profile, engine=engine, effort=effort)
     if prompts:
-        lines = map(str.strip, read_text(prompts, LabError, "list of prompts").split("\n"))
-        said = [(line, selection["state"] or "") for line in lines if line]
+        lines = lines_of(prompts, read_text(prompts, LabError, "list of prompts"), repeats=True)
+        if not lines:
+            raise LabError(f"{prompts}: it has no prompts; write one on each line")
+        said = [(line, selection["state"] or "") for line in lines]
     else:
         said = drawn(recognizer.grammar, selection, sentences)
     rng = random.Random(speaker)

@@ -106,6 +106,9 @@ def calls(call_id: str | None, calls: Path | None, dialog: str | None, as_json: 
     if as_json or call_id:
         click.echo(json.dumps(found, indent=None if as_json else 2))
         return
+    if not found["calls"]:
+        show("No calls have finished yet.")
+        return
     shares = f"{percent(found['automated'])} automated, overhead {percent(found['overhead'])}"
     show(f"{counted(found['calls'], 'call')}: {shares}\n")
     print_table(("Outcome", "Calls"), found["outcomes"].items())

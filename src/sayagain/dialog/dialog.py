@@ -10,8 +10,7 @@ from sayagain.dialog.check import faults_in
 from sayagain.dialog.reader import DEFAULTS, Reader
 from sayagain.dialog.steps import PLACE, Prompt, Step, fits
 from sayagain.errors import DialogError, GrammarError
-from sayagain.grammar.formats.sources import Sources
-from sayagain.grammar.nodes import Node, compose, suggest
+from sayagain.grammar.nodes import Node, read_yaml, suggest
 
 if TYPE_CHECKING:
     from sayagain.dialog.conversation import Conversation
@@ -40,7 +39,7 @@ class Dialog:
     ) -> None:
         self.path, self.functions = Path(path), dict(functions or {})
         try:
-            root = compose(Sources(self.path.parent).read(self.path), str(path), "'steps:'")
+            root = read_yaml(self.path, "'steps:'")
             self._read(root.fields("the dialog", (*_TOP, *_ADAPTING, *DEFAULTS), ["steps"]))
         except GrammarError as error:
             raise DialogError(str(error)) from error

@@ -1,5 +1,6 @@
 """Reads a dialog's YAML. Faults are `GrammarError`s that name the line."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -65,7 +66,7 @@ class Reader:
         return steps
 
     def file(self, node: Node) -> Path:
-        if not (path := self._folder / node.text("a file's name")).exists():
+        if not os.path.exists(path := self._folder / node.text("a file's name")):
             raise node.fault(f"there is no file {path}")
         return path
 

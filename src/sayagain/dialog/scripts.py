@@ -7,8 +7,7 @@ from pathlib import Path
 from sayagain.dialog.dialog import Dialog
 from sayagain.dialog.typed import carry
 from sayagain.errors import DialogError, GrammarError
-from sayagain.grammar.formats.sources import Sources
-from sayagain.grammar.nodes import Node, compose
+from sayagain.grammar.nodes import Node, read_yaml
 from sayagain.profiles.takes import label_of
 
 _KEYS = ("script", "caller", "called", "outcome", "slots")
@@ -23,7 +22,7 @@ class _MismatchError(Exception):
 def run_scripts(dialog: Dialog, path: Path) -> Iterator[tuple[str, str | None]]:
     """Each script's name, and what went wrong in it, if anything did."""
     try:
-        root = compose(Sources(path.parent).read(path), str(path), "a name and its 'script:'")
+        root = read_yaml(path, "a name and its 'script:'")
         for name, node in root.fields("the scripts").items():
             try:
                 _run(dialog, node)

@@ -20,8 +20,12 @@ from sayagain.grammar.saved import saved_threshold
 GrammarSource = str | os.PathLike[str] | Grammar
 
 _YAML = (".yaml", ".yml")
-_YAML_KEY = re.compile(rf"^\s*[{{,]?\s*['\"]?({'|'.join(TOP)}|context)['\"]?\s*:", re.MULTILINE)
-_RULE = re.compile(r"^\s*(public\s+|private\s+)?(<\S+>|\$\S+)\s*=", re.MULTILINE)
+_AUDIO = re.compile(rb"RIFF....WAVE|(fLaC|OggS)\0|ID3[\x02-\x04]\0|\0...ftyp", re.DOTALL)
+_GAP = r"[^\S\n]*+"  # within one line, or each of many blank lines would scan all the rest
+_YAML_KEY = re.compile(
+    rf"^{_GAP}[{{,]?{_GAP}['\"]?({'|'.join(TOP)}|context)['\"]?\s*:", re.MULTILINE
+)
+_RULE = re.compile(rf"^{_GAP}(public\s+|private\s+)?(<\S+>|\$\S+)\s*=", re.MULTILINE)
 
 
 def load_grammar(path: str | os.PathLike[str]) -> Grammar:
@@ -50,6 +54,8 @@ def with_stock_sentences(language: str, folder: Path | None = None) -> Grammar:
 def _read_file(path: Path) -> Grammar:
     sources = Sources(path.parent)
     data = sources.read(path)
+    if _AUDIO.match(data):
+        raise GrammarError(f"{path}: this is a recording; name the grammar first")
     start = _start(data)
     # The parsers of these formats are slow to import, and most grammars need none of them.
     if start.startswith("#JSGF"):
@@ -61,7 +67,7 @@ def _read_file(path: Path) -> Grammar:
 
         return Linker(sources, _srgs_syntax).read(path, data)
     text = decode(data, path)
-    bulleted = re.match(r"(\s*(#.*|---)\n)*\s*- ", text)
+    bulleted = re.match(r"(?:\s*+(?:#.*+|---)\n)*+\s*+- ", text)
     if _YAML_KEY.search(text) or (path.suffix.lower() in (*_YAML, ".json") and not bulleted):
         root = compose(data, str(path))
         if root.is_mapping and "context" in root.fields("the grammar"):

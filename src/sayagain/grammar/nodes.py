@@ -6,11 +6,13 @@ import difflib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from sayagain.errors import GrammarError
+from sayagain.grammar.formats.sources import Sources
 
 MAX_DEPTH = 32
 MAX_NODES = 2_000_000  # counting an alias as all that it stands for
@@ -162,6 +164,11 @@ def compose(data: bytes, file: str, wanted: str = "an 'intents:' section") -> No
     if root is None:
         raise GrammarError(f"{file}:1: the file is empty; add {wanted}")
     return Node(file, root)
+
+
+def read_yaml(path: Path, wanted: str) -> Node:
+    """A file that stands alone. `wanted` is what an empty one lacks."""
+    return compose(Sources(path.parent, "file").read(path), str(path), wanted)
 
 
 def _line(mark: Any) -> int:

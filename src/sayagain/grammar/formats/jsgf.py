@@ -43,7 +43,7 @@ WEIGHT: /\/[ \t]*[\d.][\w.+-]*[ \t]*\//
 %ignore /\/\/[^\n]*/
 %ignore /\/\*.*?\*\//s
 """
-_ASSIGNMENT = re.compile(r"\s*(?:(?:out|\$)\.)?([\w.-]+)\s*=\s*(.*?)\s*;?\s*", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(?:(?:out|\$)\.)?([\w.-]+)\s*=\s*(.*)", re.DOTALL)
 
 
 @dataclass
@@ -145,7 +145,7 @@ def _tagged(item: Expression, tag: Any, path: Path) -> Expression:
         return Capture(item, text) if text else item
     slots = {}
     for statement in filter(str.strip, text.split(";")):
-        found = _ASSIGNMENT.fullmatch(statement)
+        found = _ASSIGNMENT.fullmatch(statement.strip())
         value = found and re.fullmatch(r"\"([^\"]*)\"|'([^']*)'|(-?[\d.]+|[\w -]+)", found[2])
         if not found or not value:
             raise fault(

@@ -21,7 +21,7 @@ def read_phrases(path: Path, text: str) -> Grammar:
     return Grammar(commands=(command,), language=language[1] if language else "en")
 
 
-def lines_of(path: Path, text: str) -> list[str]:
+def lines_of(path: Path, text: str, *, repeats: bool = False) -> list[str]:
     """The phrases, without comments, bullets, or the quotes and commas that spreadsheets add."""
     phrases = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -35,4 +35,4 @@ def lines_of(path: Path, text: str) -> list[str]:
                 path, number, f"{phrase[:30]!r} is not a phrase that can be said; remove it"
             )
         phrases.append(phrase)
-    return list(dict.fromkeys(phrases))
+    return phrases if repeats else list(dict.fromkeys(phrases))

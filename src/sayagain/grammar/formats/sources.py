@@ -19,8 +19,8 @@ def fault(path: Path, line: int | None, message: str) -> GrammarError:
 class Sources:
     """Reads the files of one grammar."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder.resolve()
+    def __init__(self, folder: Path, what: str = "grammar") -> None:
+        self._folder, self._what = folder.resolve(), what
         self._bytes = self._files = 0
 
     def read(self, path: Path) -> bytes:
@@ -30,10 +30,10 @@ class Sources:
         except OSError as error:
             raise GrammarError(f"{path}: cannot read the file: {error.strerror}") from error
         self._bytes, self._files = self._bytes + len(data), self._files + 1
-        if self._bytes > MAX_BYTES or self._files > MAX_FILES:
-            raise GrammarError(
-                f"{path}: a grammar may have {MAX_BYTES >> 20} MB in {MAX_FILES} files at most"
-            )
+        if self._bytes > MAX_BYTES:
+            raise GrammarError(f"{path}: a {self._what} may have {MAX_BYTES >> 20} MB at most")
+        if self._files > MAX_FILES:
+            raise GrammarError(f"{path}: a {self._what} may have {MAX_FILES:,} files at most")
         return data
 
     def beside(self, user: Path, line: int | None, name: str) -> Path:

@@ -22,6 +22,10 @@ def read_xml(module: Module, data: bytes) -> None:
     try:
         root: Any = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
+        if error.msg.startswith("Excessive depth"):
+            raise fault(
+                module.path, error.lineno, "elements nest too deeply; flatten them"
+            ) from error
         raise fault(module.path, error.lineno, f"not well-formed XML: {error.msg}") from error
     dtd = root.getroottree().docinfo.internalDTD
     if dtd is not None and any(True for _ in dtd.iterentities()):
