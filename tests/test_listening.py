@@ -282,3 +282,9 @@ def test_bad_input_is_named(cockpit):
             Listener(cockpit, **options)
     with pytest.raises(OptionError, match="push_to_talk"):
         Listener(cockpit).press()
+
+
+def test_frames_may_be_lists_of_integers(cockpit):
+    frames = np.array_split((stream(0.5, "gear up", 1) * 32767).astype(int), 60)
+    events = Listener(cockpit).listen(frame.tolist() for frame in frames)
+    assert [event.text for event in events if isinstance(event, Result)] == ["gear up"]

@@ -80,7 +80,8 @@ def as_floats(data: np.ndarray) -> Floats:
         if not np.abs(data).max() < np.float64(1e30):
             raise AudioError("not_finite", "the audio holds NaN or infinite samples")
         return data.astype(np.float32, copy=False)
-    half = 2.0 ** (8 * data.dtype.itemsize - 1)
+    # No recorder gives 64 bits: those are Python's integers, from a list of 16-bit samples.
+    half = 2.0 ** (15 if data.dtype == np.int64 else 8 * data.dtype.itemsize - 1)
     if data.dtype.kind == "u":
         return np.asarray(data / half - 1, np.float32)
     return np.asarray(data.astype(np.float32) / np.float32(half))

@@ -84,8 +84,9 @@ class Microphone:
             )
             self._stream.start()
         except (audio.PortAudioError, ValueError) as error:
+            why = "there is none" if device is None and audio.default.device[0] < 0 else error
             raise AudioError(
-                "device", f"cannot open the microphone: {error}; `sayagain devices` lists them"
+                "device", f"cannot open the microphone: {why}; `sayagain devices` lists them"
             ) from error
 
     def __enter__(self) -> Self:

@@ -121,4 +121,5 @@ def _samples(frame: av.AudioFrame, channels: int) -> np.ndarray:
         (frame,) = av.AudioResampler(frame.format.packed, threads=1).resample(frame)
     kind = _SAMPLE_TYPES[frame.format.packed.name]
     plane = cast(bytes, frame.planes[0])
-    return np.frombuffer(plane, kind, frame.samples * channels).reshape(-1, channels).T
+    samples = np.frombuffer(plane, kind, frame.samples * channels).reshape(-1, channels).T
+    return samples / 2.0**63 if kind == "i8" else samples

@@ -69,7 +69,8 @@ def conclusions(summary: Summary) -> Iterator[str]:
         worst, best = (
             f"{percent(c['right']['rate'])} ({c['name']})" for c in (ordered[0], ordered[-1])
         )
-        yield f"The share that is right runs from {best} down to {worst}."
+        if ordered[0]["right"]["rate"] < ordered[-1]["right"]["rate"]:
+            yield f"The share that is right runs from {best} down to {worst}."
     if (worst := summary["worst_speaker"]) and worst["right"]["high"] < right["rate"]:
         share = percent(worst["right"]["rate"])
         remedy = "" if summary["profile"] or summary["synthetic"] else "; enrol this speaker"
