@@ -285,6 +285,6 @@ def test_bad_input_is_named(cockpit):
 
 
 def test_frames_may_be_lists_of_integers(cockpit):
-    frames = np.array_split((stream(0.5, "gear up", 1) * 32767).astype(int), 60)
+    frames = np.array_split((stream(0.5, "terrain on", 1) * 32767).astype(int), 60)
     events = Listener(cockpit).listen(frame.tolist() for frame in frames)
-    assert [event.text for event in events if isinstance(event, Result)] == ["gear up"]
+    assert [event.text for event in events if isinstance(event, Result)] == ["terrain on"]

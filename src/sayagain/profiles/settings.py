@@ -14,5 +14,7 @@ def checked_settings(settings: Mapping[str, float | None]) -> dict[str, float]:
             raise OptionError(f"there is no setting '{name}'; there are {', '.join(RANGES_S)}")
         least, most = RANGES_S[name]
         if seconds is not None and not least <= seconds <= most:
-            raise OptionError(f"{name} must be from {least:g} to {most:g} seconds, not {seconds}")
+            raise OptionError(
+                f"the {name[:-2]} must be from {least:g} to {most:g} s, not {seconds}"
+            )
     return {name: seconds for name, seconds in settings.items() if seconds is not None}
