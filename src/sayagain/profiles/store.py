@@ -112,7 +112,8 @@ def transaction(path: Path, *, writing: bool = False) -> Iterator[Store]:
     """A file of no bytes is a profile with nothing in it yet."""
     try:
         uri = f"{path.absolute().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(uri, _PATIENCE_S, isolation_level=None, uri=True)) as database:
+        opened = sqlite3.connect(uri, timeout=_PATIENCE_S, isolation_level=None, uri=True)
+        with closing(opened) as database:
             database.execute("PRAGMA secure_delete = ON")
             if writing and not path.stat().st_size:
                 database.execute("PRAGMA auto_vacuum = FULL")

@@ -43,7 +43,7 @@ class Calls:
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
             path.stat()
             self._database = sqlite3.connect(
-                path, 30, isolation_level=None, check_same_thread=False
+                path, timeout=30, isolation_level=None, check_same_thread=False
             )
             run = self._database.execute
             if not run("SELECT 1 FROM sqlite_master").fetchone():
