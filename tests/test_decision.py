@@ -70,7 +70,7 @@ def test_reasons(cockpit, grammar_of, network):
     assert hear(cockpit, "Turn left heading.").reason == "cut_off"
     speech = say("Heading two seven zero.")
     drowned = speech + np.random.default_rng(0).normal(0, 0.35, len(speech))
-    assert cockpit.recognize(drowned, sample_rate=RATE).reason == "too_noisy"
+    assert cockpit.recognize(drowned, sample_rate=RATE, effort="fast").reason == "too_noisy"
     path = grammar_of("call {who}", lists={"who": {"values": ["Catherine", "Katherine"]}})
     assert (
         hear(Recognizer(path, model=network), "Call Katherine.", threshold=0.98).reason

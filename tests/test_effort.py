@@ -63,7 +63,7 @@ def test_in_noise_a_command_needs_more_confidence_unless_one_is_stated(cockpit):
     doubted = [(clip, result) for clip, result in results if 0.6 < result.confidence < 0.85]
     assert doubted
     for clip, result in doubted:
-        assert not result.accepted
+        assert result.reason == "too_noisy"
         assert heard(cockpit, clip, effort="fast", threshold=0.6).accepted
 
 
@@ -123,6 +123,10 @@ def test_what_was_fetched_serves_offline_and_max_fails_before_any_audio(write, t
     assert "small.en" in done.stderr
 
 
+@pytest.mark.skipif(
+    not any(cache_folder().glob("openai--whisper-small.en/*.zip")),
+    reason="needs a gigabyte, which `sayagain fetch --effort max` gets",
+)
 def test_max_hears_in_babble(cockpit):
     result = heard(cockpit, in_babble("set heading 270 degrees", 3), effort="max", threshold=0)
     assert (result.slots, result.effort) == ({"heading": 270}, "max")

@@ -81,6 +81,8 @@ def _unheard(obstacle: Obstacle) -> Result:
 def _reason(evidence: Evidence, confidences: list[float]) -> str:
     if evidence.sound_s > _LONGEST_COMMAND_S:
         return "too_long"
+    if evidence.needed and DEFAULT_THRESHOLD <= confidences[0] < evidence.needed:
+        return "too_noisy"
     plausible = sum(confidences) > _PLAUSIBLE
     rivals, others = sum(confidences[1:]), 1 - sum(confidences)
     if plausible and rivals > min(_CLOSE * confidences[0], others):
