@@ -29,7 +29,7 @@ def server(tmp_path_factory):
 
 
 def spoken(text):
-    return narrow(stream(text))
+    return narrow(stream(text + "!" * (text == "yes")))  # Piper mumbles a bare "yes"
 
 
 def together(server, *scripts, **options):
@@ -236,8 +236,8 @@ def test_recorded_prompts_need_no_synthesiser():
 
 def test_the_directory_at_the_microphone(pulse):
     with started("dialog", EXAMPLES / "directory.dialog.yaml", "--json", env=pulse.env) as child:
-        for prompt, wait_s, answer in (("Which", 5, "horoscope"), ("another", 2.5, "no")):
+        for prompt, wait_s, answer in (("Which", 5, "forecast"), ("another", 2.5, "nope")):
             child.err.next(prompt)
             time.sleep(wait_s)
             pulse.speak(stream(0.3, answer, 0.3))
-        assert json.loads(child.out.next())["slots"]["topic"] == "horoscope"
+        assert json.loads(child.out.next())["slots"]["topic"] == "weather"

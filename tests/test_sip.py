@@ -78,7 +78,7 @@ def heard_by(folder):
     return soundfile.read(file, dtype="float32")[0]
 
 
-@pytest.mark.parametrize(("codec", "word"), [("PCMU", "yes"), ("PCMA", "no")])
+@pytest.mark.parametrize(("codec", "word"), [("PCMU", "yes!"), ("PCMA", "no")])
 def test_a_whole_call(serve, records, tmp_path, grammar_of, network, codec, word):
     with serve(YES_NO) as server:
         address = f"sip:ivr@127.0.0.1:{server.port}"
@@ -86,7 +86,7 @@ def test_a_whole_call(serve, records, tmp_path, grammar_of, network, codec, word
             (record,) = until(records)
     assert (record["outcome"], record["slots"], record["caller"]) == (
         "completed",
-        {"answer": word},
+        {"answer": word.strip("!")},
         "ann",
     )
     listener = Recognizer(grammar_of("please say yes or no"), model=network)
@@ -195,7 +195,7 @@ def test_bad_packets_lost_packets_and_key_events(serve, records, write):
     codec = av.CodecContext.create("pcm_mulaw", "w")
     codec.sample_rate, codec.layout, codec.format = 8000, "mono", "s16"
     frame = av.AudioFrame.from_ndarray(
-        (narrow(stream(1.5, "yes", 1)) * 32767).astype("i2")[None], "s16", "mono"
+        (narrow(stream(1.5, "yes!", 1)) * 32767).astype("i2")[None], "s16", "mono"
     )
     frame.sample_rate = 8000
     sound = b"".join(map(bytes, codec.encode(frame)))
