@@ -82,7 +82,7 @@ def engine_options(command: _Command) -> _Command:
 
 def recognition_options(command: _Command) -> _Command:
     """Adds `effort`, `threshold` and `profile`."""
-    return _add(
+    return add_options(
         command,
         effort_option,
         click.option(
@@ -97,7 +97,7 @@ def recognition_options(command: _Command) -> _Command:
 
 def limit_options(command: _Command) -> _Command:
     """Adds `pause_s` and `longest_s`."""
-    return _add(
+    return add_options(
         command,
         click.option(
             "--pause",
@@ -130,7 +130,7 @@ def array_options(command: Callable[..., None]) -> Callable[..., None]:
         method: Any = array or ("delay" if geometry else Array.method)
         command(array=Array(method, channel, microphones, talker, nbest), **rest)
 
-    return _add(
+    return add_options(
         with_array,
         click.option("--channel", type=click.IntRange(1), metavar="N", help="Hear only this one."),
         click.option(
@@ -149,7 +149,7 @@ def array_options(command: Callable[..., None]) -> Callable[..., None]:
     )
 
 
-def _add(command: _Command, *options: Callable[[_Command], _Command]) -> _Command:
+def add_options(command: _Command, *options: Callable[[_Command], _Command]) -> _Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -157,7 +157,7 @@ def _add(command: _Command, *options: Callable[[_Command], _Command]) -> _Comman
 
 def selection_options(command: _Command) -> _Command:
     """Adds `state`, `intents`, `lists` and `context`, as the library takes them."""
-    return _add(
+    return add_options(
         command,
         click.option("--state", metavar="NAME", help="The grammar's state.  [default: its first]"),
         click.option(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from sayagain.cli.options import device_option
+from sayagain.cli.options import add_options, device_option
 from sayagain.cli.teams_output import OUTPUT, check_outputs, warn
 
 if TYPE_CHECKING:
@@ -28,19 +28,12 @@ def _transcript(ctx: click.Context, option: click.Parameter, path: Path | None) 
 
 
 def _mission_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
+    return add_options(
+        command,
+        click.option("--model", type=Path, metavar="FILE", help="From `teams train`."),
         click.option(
-            "--transcript",
-            "sheet",
-            type=OUTPUT,
-            callback=_transcript,
-            metavar="FILE",
-            help="Keep the turns, as `transcribe -o` does.",
+            "--mission", metavar="NAME", help="Which of a transcript's; or a recording's name."
         ),
-        click.option("--threads", type=click.IntRange(1), metavar="N", help="For recognition."),
-        click.option("--language", default="en", metavar="CODE", show_default=True),
-        click.option("--speech-model", metavar="NAME_OR_FOLDER", help="As `transcribe --model`."),
-        click.option("--terms", type=Path, metavar="FILE", help="Words and phrases to favour."),
         click.option(
             "--speaker",
             "speakers",
@@ -49,13 +42,19 @@ def _mission_options(command: Callable[..., None]) -> Callable[..., None]:
             callback=lambda ctx, option, values: values or None,
             help="Once for each channel or recording, in order.",
         ),
+        click.option("--terms", type=Path, metavar="FILE", help="Words and phrases to favour."),
+        click.option("--speech-model", metavar="NAME_OR_FOLDER", help="As `transcribe --model`."),
+        click.option("--language", default="en", metavar="CODE", show_default=True),
+        click.option("--threads", type=click.IntRange(1), metavar="N", help="For recognition."),
         click.option(
-            "--mission", metavar="NAME", help="Which of a transcript's; or a recording's name."
+            "--transcript",
+            "sheet",
+            type=OUTPUT,
+            callback=_transcript,
+            metavar="FILE",
+            help="Keep the turns, as `transcribe -o` does.",
         ),
-        click.option("--model", type=Path, metavar="FILE", help="From `teams train`."),
-    ):
-        command = option(command)
-    return command
+    )
 
 
 def _transcriber(terms: Path | None, speech_model: str | None, **rest: Any) -> "Transcriber":
