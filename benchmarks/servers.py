@@ -1,17 +1,31 @@
 """`sayagain serve`, as a process on loopback."""
 
 import contextlib
+import itertools
 import json
+import random
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
 
+_PORTS = iter(random.SystemRandom().sample(range(10_000, 32_000, 2), 11_000))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Free for TCP and UDP, and so is the next one, which baresip takes as well.
+
+    It is below the ports that the system hands out, so no connection takes it in the meantime.
+    """
+    kinds = socket.SOCK_STREAM, socket.SOCK_DGRAM
+    for port in _PORTS:
+        with contextlib.suppress(OSError):
+            for number, kind in itertools.product((port, port + 1), kinds):
+                with socket.socket(type=kind) as probe:
+                    probe.bind(("127.0.0.1", number))
+            return port
+    raise OSError("no port is free")
 
 
 class Server:
