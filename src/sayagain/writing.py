@@ -1,17 +1,35 @@
-"""Files are written whole or not at all."""
+"""Files are written whole or not at all, and never in place of an input."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from sayagain.errors import SayAgainError
+from sayagain.errors import OptionError, SayAgainError
 
 File = str | os.PathLike[str]
 Fault = Callable[[str], SayAgainError]
+
+
+def check_outputs(outputs: Iterable[File | None], inputs: Iterable[File | None]) -> None:
+    """Refuse, before any work, what would take the place of an input or of another output."""
+    given, seen = set(map(_identity, filter(None, inputs))), set()
+    for path in filter(None, outputs):
+        if (identity := _identity(path)) in given:
+            raise OptionError(f"{path} is an input, and would be overwritten; give another name")
+        if identity in seen:
+            raise OptionError(f"{path} would be written twice; give each output its own name")
+        seen.add(identity)
+
+
+def create_private(path: Path) -> None:
+    """An empty file that only its owner may read, unless there is one already."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
 @contextmanager
@@ -41,3 +59,11 @@ def written(path: File, fault: Fault, encoding: str | None = None) -> Iterator[I
         raise
     except OSError as error:
         raise fault(f"cannot write {path}: {error.strerror}") from error
+
+
+def _identity(path: File) -> object:
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return facts.st_dev, facts.st_ino

@@ -54,10 +54,9 @@ class Clip:
 
     def wav(self) -> bytes:
         """As a 16-bit file."""
-        pcm = np.rint(self.samples.T * 32768).clip(-32768, 32767).astype("<i2")
         with wave.open(file := io.BytesIO(), "wb") as sound:
             sound.setparams((len(self.samples), 2, RATE_HZ, 0, "NONE", ""))
-            sound.writeframes(pcm.tobytes())
+            sound.writeframes(as_pcm(self.samples.T))
         return file.getvalue()
 
     def mono(self) -> Floats:
@@ -85,6 +84,11 @@ def as_floats(data: np.ndarray) -> Floats:
     if data.dtype.kind == "u":
         return np.asarray(data / half - 1, np.float32)
     return np.asarray(data.astype(np.float32) / np.float32(half))
+
+
+def as_pcm(samples: Floats) -> bytes:
+    """16-bit samples, the last axis running fastest."""
+    return bytes(np.rint(samples * 32768).clip(-32768, 32767).astype("<i2").tobytes())
 
 
 def _peak_of_one(samples: Floats) -> Floats:

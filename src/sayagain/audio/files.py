@@ -3,7 +3,9 @@
 import io
 import math
 import os
+import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any, BinaryIO, cast
 
 import av
@@ -23,6 +25,9 @@ _OPTIONS = {
     # Or FFmpeg searches 16-bit WAV for hidden surround streams, at a third of a word's cost.
     "max_probe_packets": "1",
 }
+_SUFFIX = re.compile(
+    r"\.(wave?|w64|flac|mp[34]|og[ag]|opus|m4a|mov|3gp|webm|mk[av]|aac|aif[cf]?|au|caf|amr|wma)"
+)
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 
 AudioFile = str | os.PathLike[str] | bytes | BinaryIO
@@ -64,6 +69,11 @@ def as_clip(audio: AudioFile | ArrayLike | Clip, sample_rate: float | None) -> C
     if sample_rate is None:
         raise OptionError("an array needs its rate: pass sample_rate=, in hertz")
     return Clip.from_array(audio, sample_rate)
+
+
+def named_as_audio(path: PurePath) -> bool:
+    """For telling recordings from the other files beside them."""
+    return bool(_SUFFIX.fullmatch(path.suffix.lower()))
 
 
 def _read_bytes(source: AudioFile) -> bytes:

@@ -1,7 +1,6 @@
 """`sayagain evaluate` and `compare`."""
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,9 @@ from sayagain.cli.options import (
     recognition_options,
     selection_options,
 )
+from sayagain.cli.output import OUTPUT, warn
 from sayagain.errors import LabError
-
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+from sayagain.writing import check_outputs
 
 
 def _ratios(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[Any]:
@@ -41,9 +40,9 @@ def _share(ctx: click.Context, option: click.Parameter, value: str | None) -> fl
 @click.command()
 @click.argument("grammar")
 @click.argument("manifest", required=False)
-@click.option("--report", type=_OUTPUT, metavar="HTML", help="Write a report with plots and sound.")
-@click.option("--csv", "sheet", type=_OUTPUT, metavar="FILE", help="Write a row for each trial.")
-@click.option("--save", type=_OUTPUT, metavar="JSON", help="Write the figures, for `compare`.")
+@click.option("--report", type=OUTPUT, metavar="HTML", help="Write a report with plots and sound.")
+@click.option("--csv", "sheet", type=OUTPUT, metavar="FILE", help="Write a row for each trial.")
+@click.option("--save", type=OUTPUT, metavar="JSON", help="Write the figures, for `compare`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 @click.option(
     "--noise",
@@ -122,12 +121,8 @@ def evaluate(
         raise click.UsageError("--snr needs --noise")
     if save_threshold and not manifest:
         raise click.UsageError("--save-threshold needs real recordings")
-    inputs = {
-        os.path.realpath(own) for own in (grammar, manifest, options["profile"], *noises) if own
-    }
-    for path in (report, sheet, save):
-        if path and os.path.realpath(path) in inputs:
-            raise click.UsageError(f"{path} is an input, and would be overwritten")
+    check_outputs([report, sheet, save], [grammar, manifest, options["profile"], *noises])
+
     from sayagain.cli.table import with_progress
     from sayagain.lab.conditions import conditions
     from sayagain.lab.evaluation import evaluate as run
@@ -142,8 +137,7 @@ def evaluate(
     summary = evaluation.summary
     if as_json:
         click.echo(json.dumps(summary))
-        for warning in summary["warnings"]:
-            click.echo(f"Warning: {warning}", err=True)
+        warn(summary["warnings"])
     else:
         from sayagain.cli.lab_tables import print_evaluation
 

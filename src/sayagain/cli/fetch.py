@@ -24,9 +24,11 @@ def fetch(
     from sayagain.model.cache import cache_folder, default_model, fetch_network
     from sayagain.model.voices import VOICES, speak
 
-    wanted = [*models] or [default_model(language.lower().replace("_", "-").partition("-")[0])]
+    wanted = [*models] or [default_model(language)]
     if everything:
-        wanted += [default_model("en"), default_model("other"), "openai/whisper-base"]
+        wanted += [
+            default_model(own, free_speech=free) for own in ("en", "") for free in (False, True)
+        ]
     wanted += [juror for own in wanted for juror in jurors(own, "max" if everything else effort)]
     for model in dict.fromkeys(wanted):
         fetch_network(model)

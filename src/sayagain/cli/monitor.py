@@ -15,7 +15,7 @@ import click
 from rich.console import Console
 
 from sayagain.audio.devices import Microphone
-from sayagain.audio.streams import Chunk, Unpacker, file_chunks, pipe_chunks
+from sayagain.audio.streams import Chunk, Unpacker, file_chunks, is_stored, pipe_chunks
 from sayagain.cli.meter import Meter
 from sayagain.cli.table import plain_text, result_line
 from sayagain.errors import AudioError
@@ -39,7 +39,7 @@ class Source(NamedTuple):
 
     @property
     def live(self) -> bool:
-        return self.file is None or (self.file == "-" and not sys.stdin.seekable())
+        return self.file is None or (self.file == "-" and not is_stored(cast(io.IOBase, sys.stdin)))
 
 
 class Monitor:

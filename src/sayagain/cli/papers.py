@@ -33,7 +33,8 @@ def papers(
     from sayagain.lab.conditions import load_noise
     from sayagain.lab.corpus import read_corpus
     from sayagain.lab.papers.material import Material
-    from sayagain.lab.workers import cores, mapper
+    from sayagain.lab.workers import mapper
+    from sayagain.machine import cores
 
     names = names or PAPERS
     load_noise(noise)

@@ -2,7 +2,6 @@
 
 import gc
 import json
-import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +16,7 @@ from sayagain.cli.options import (
     recognition_options,
     selection_options,
 )
+from sayagain.machine import cores
 from sayagain.result import Result
 
 _MOST_THREADS = 4  # by default; beyond this, Python's own lock is the limit
@@ -59,8 +59,7 @@ def recognize(
 
     if audio.count("-") > 1:
         raise click.UsageError("standard input (-) can be read only once")
-    cores = os.cpu_count() or 1
-    threads = min(threads or _MOST_THREADS, cores)
+    threads = min(threads or _MOST_THREADS, cores())
     # Whole files share out better than one file's arithmetic; but learning depends on their order.
     workers = 1 if learn else min(threads, len(audio))
     recognizer = Recognizer(

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from sayagain.cli.options import effort_option, functions_option, model_option
+from sayagain.machine import cores
 
 _PORT = click.IntRange(1, 65535)
 _calls = click.option(
@@ -79,7 +80,7 @@ def serve(dialog: str | None, functions: Any, **given: Any) -> None:
         "grammars": () if dialog or given["stock"] else (example,),
         "calls": default_file(),
         "profiles": default_file().with_name("profiles"),
-        "threads": min(os.cpu_count() or 1, 4),
+        "threads": min(cores(), 4),
     }
     given |= {name: given[name] or value for name, value in defaults.items()}
     for name in ("token", "sip_password", "home_assistant_token"):

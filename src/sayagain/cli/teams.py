@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
+from sayagain.cli.output import OUTPUT, warn
 from sayagain.cli.teams_mission import debrief, live
-from sayagain.cli.teams_output import OUTPUT, check_outputs, warn
+from sayagain.writing import check_outputs
 
 _METHOD = click.option(
     "--method",

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from sayagain.cli.options import add_options, device_option
-from sayagain.cli.teams_output import OUTPUT, check_outputs, warn
+from sayagain.cli.output import OUTPUT, warn
+from sayagain.writing import check_outputs
 
 if TYPE_CHECKING:
     from sayagain.transcription.transcriber import Transcriber

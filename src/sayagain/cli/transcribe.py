@@ -77,7 +77,7 @@ def transcribe(
     if as_json and shown not in (None, "jsonl"):
         raise click.UsageError("give --json or --format, not both")
     from sayagain.transcription.formats import WRITERS
-    from sayagain.transcription.outputs import check_outputs, saved, writer_for
+    from sayagain.transcription.outputs import check_transcripts, saved, writer_for
     from sayagain.transcription.terms import read_terms
     from sayagain.transcription.transcriber import Transcriber
 
@@ -85,8 +85,9 @@ def transcribe(
     missions = _missions(audio, mission, separate)
     common = [Path(output) for output in outputs if _EACH not in output]
     own = {m: [Path(o.replace(_EACH, m)) for o in outputs if _EACH in o] for m in missions}
-    inputs = [*audio, terms] if terms else audio
-    check_outputs([*common, *(path for paths in own.values() for path in paths)], inputs)
+    check_transcripts(
+        [*common, *(path for paths in own.values() for path in paths)], [*audio, terms]
+    )
     kinds = [*map(writer_for, common), *([WRITERS[shown]] if shown else [])]
     if len(missions) > 1 and any(kind.one_mission for kind in kinds):
         raise click.UsageError(f"each recording needs its own subtitles, as in -o '{_EACH}.srt'")

@@ -13,6 +13,7 @@ from sayagain.dialog import questions
 from sayagain.dialog.questions import WORDS, Question
 from sayagain.dialog.steps import PLACE, PROMPTS, Asking, Confirm, Part, Party, Prompt, Step
 from sayagain.grammar import load_grammar
+from sayagain.grammar.model import base_language
 from sayagain.grammar.nodes import Node, suggest
 
 MAX_STEPS = 2000
@@ -151,7 +152,7 @@ class Reader:
         if kind == "yes_no":
             return questions.yes_no(self.words, self.language)
         if kind in ("date", "time"):
-            if not self.language.lower().startswith("en"):
+            if base_language(self.language) != "en":
                 raise node.fault(f"the built-in {kind} is English; write a grammar for it")
             return questions.calendar_date() if kind == "date" else questions.time_of_day()
         if kind == "digits":

@@ -15,6 +15,7 @@ from sayagain.dialog.dialog import Dialog
 from sayagain.dialog.steps import PLACE, Part, Prompt
 from sayagain.errors import AudioError, DialogError
 from sayagain.extras import extra
+from sayagain.grammar.model import base_language
 from sayagain.grammar.words import words_of
 from sayagain.model.voices import VOICES, speak, synthesised
 from sayagain.profiles.takes import label_of
@@ -70,7 +71,7 @@ class Speaker:
 
     def _need_voice(self, dialog: Dialog, unrecorded: list[str]) -> None:
         what = f"'{unrecorded[0]}' has no recording" if unrecorded else "values must be spoken"
-        if not dialog.voice and not dialog.language.lower().startswith("en"):
+        if not dialog.voice and base_language(dialog.language) != "en":
             raise DialogError(f"{dialog.path}: {what}; name a Piper 'voice' for the language")
         try:
             extra("piper", "voices", DialogError)

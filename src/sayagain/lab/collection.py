@@ -20,7 +20,7 @@ from sayagain.lab.corpus import Item, Span
 from sayagain.lab.labels import Judge
 from sayagain.lab.trials import Trial, scored
 from sayagain.recognizer import Recognizer
-from sayagain.tables import as_cell, rows_in
+from sayagain.tables import as_cell, manifest_rows
 
 COLUMNS = (
     "path",
@@ -128,7 +128,9 @@ class Collection:
             raise LabError(
                 f"{self.manifest}: rows cannot be added to it as it is; name a new folder"
             )
-        rows = rows_in(text, self.manifest, {name: (name,) for name in COLUMNS}, ["text"], LabError)
+        rows = manifest_rows(
+            text, self.manifest, {name: (name,) for name in COLUMNS}, ["text"], LabError
+        )
         return [
             (cells.get("text", ""), cells.get("state", ""))
             for _, cells in rows

@@ -16,7 +16,7 @@ from sayagain.audio.streams import file_chunks
 from sayagain.errors import AudioError, LabError
 from sayagain.files import read_text
 from sayagain.profiles.manifest import COLUMNS, read_folders
-from sayagain.tables import lines_in, rows_in
+from sayagain.tables import lines_in, manifest_rows
 
 _PLAIN = ("intent", "slots", "state", "equivalent", "start", "end", "speech_start", "speech_end")
 _COLUMNS = COLUMNS | {name: (name,) for name in _PLAIN}
@@ -86,7 +86,7 @@ def read_corpus(path: Path) -> Corpus:
 
 
 def _table(text: str, path: Path) -> Iterator[Item]:
-    for line, cells in rows_in(text, path, _COLUMNS, ("text", "slots", "intent"), LabError):
+    for line, cells in manifest_rows(text, path, _COLUMNS, ("text", "slots", "intent"), LabError):
         yield _item(cells, path, line)
 
 

@@ -6,7 +6,7 @@ import hashlib
 import itertools
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -25,12 +25,10 @@ from sayagain.lab.journal import Journal
 from sayagain.lab.summary import Summariser
 from sayagain.lab.synthetic import SENTENCES, synthetic_corpus
 from sayagain.lab.trials import Bench, Setup, Trial, keep_loaded, run_batch
-from sayagain.lab.workers import batched, cores, mapper
+from sayagain.lab.workers import Progress, batched, mapper
+from sayagain.machine import cores
 from sayagain.signal.microphones import Array
 from sayagain.writing import File, written
-
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
-"""Wraps some steps, given their title and number, as `rich.progress.track` does."""
 
 _BATCH = 12  # trials
 _RETRIED = 20, 0.02  # failures that the oracles hear again: so many, or that share of the trials

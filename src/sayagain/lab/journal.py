@@ -3,7 +3,6 @@
 import contextlib
 import json
 import tempfile
-import time
 from collections.abc import Iterator
 from typing import IO
 
@@ -11,9 +10,7 @@ from filelock import FileLock, Timeout
 
 from sayagain.errors import LabError
 from sayagain.lab.trials import Trial
-from sayagain.model.cache import cache_folder
-
-_KEPT_S = 30 * 24 * 3600  # for a run that was never finished
+from sayagain.model.cache import cache_folder, journal_folder
 
 
 class Journal:
@@ -24,10 +21,7 @@ class Journal:
         self._path, self._lock = folder / f"{key}.jsonl", FileLock(folder / f"{key}.lock")
         self._file: IO[bytes]
         try:
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            for old in folder.iterdir():
-                if old.stat().st_mtime < time.time() - _KEPT_S:
-                    old.unlink()
+            journal_folder("runs")
             self._lock.acquire(blocking=False)
             self._file = self._path.open("a+b")
         except (Timeout, OSError):  # the same run is under way, or the cache is read-only

@@ -7,14 +7,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from sayagain.audio.clip import Clip
 from sayagain.audio.mp3 import base64_mp3
 from sayagain.errors import AudioError
 from sayagain.lab import plots
 from sayagain.lab.advice import ORACLES
 from sayagain.lab.corpus import Item
+from sayagain.lab.pages import templates
 from sayagain.lab.rates import percent
 from sayagain.lab.trials import Bench, Trial
 from sayagain.result import REASONS
@@ -24,14 +23,7 @@ MOST_SOUND_S = 2400
 """That is held in the file, at 4 kB a second. Later errors play the recording where it lies."""
 
 _FEWEST_IN_A_BIN = 5
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("sayagain.lab", "."),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters |= {"percent": percent, "count": "{:,}".format, "file": lambda p: Path(p).name}
+_TEMPLATES = templates("sayagain.lab", ".", percent=percent, file=lambda path: Path(path).name)
 
 
 def report(

@@ -1,7 +1,7 @@
 """A corpus for a grammar that has no recordings yet, in synthesised voices."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from sayagain.grammar import Grammar
 from sayagain.grammar.active import Selection, activate
 from sayagain.grammar.samples import sample_sentences
 from sayagain.lab.corpus import Corpus, Item
+from sayagain.lab.workers import Progress
 from sayagain.model.voices import VOICES, synthesised
 
 SENTENCES = 60
@@ -51,7 +52,7 @@ def synthetic_corpus(
     selection: Mapping[str, Any],
     voices: Sequence[str],
     count: int,
-    progress: Callable[[Iterable[Any], str, int], Iterable[Any]],
+    progress: Progress,
 ) -> Corpus:
     """A small grammar's sentences are each said at several speeds."""
     if not voices and grammar.base_language != "en":

@@ -26,11 +26,9 @@ _WORKER_LOST = (
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+"""Wraps some steps, given their title and number, as `rich.progress.track` does."""
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def batched(items: Iterable[_T], size: int) -> Iterator[list[_T]]:

@@ -6,7 +6,9 @@ A network is one uncompressed zip file, so a rename publishes it and every part 
 import hashlib
 import os
 import re
+import time
 import zipfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,8 @@ from typing import Literal
 from platformdirs import user_cache_path
 
 from sayagain.errors import ModelError, OptionError
+from sayagain.grammar.model import base_language
+from sayagain.machine import cores
 from sayagain.model.network import Network
 
 CONVERTER_VERSION = 2
@@ -24,6 +28,7 @@ HARDENED = "openai/whisper-base.en"
 
 Precision = Literal["int8", "float32"]
 
+_JOURNAL_KEPT_S = 30 * 24 * 3600
 _SHORT_NAME = re.compile(r"(?:whisper-)?((?:tiny|base|small|medium|large)[\w.-]*)")
 
 
@@ -31,8 +36,19 @@ def cache_folder(part: str = "networks") -> Path:
     return Path(os.environ.get("SAYAGAIN_CACHE") or user_cache_path("sayagain")) / part
 
 
-def default_model(language: str) -> str:
-    return "openai/whisper-tiny.en" if language == "en" else "openai/whisper-tiny"
+def journal_folder(part: str) -> Path:
+    """For what lets a stopped run carry on. That of runs which were never finished is cleared."""
+    (folder := cache_folder(part)).mkdir(0o700, parents=True, exist_ok=True)
+    for old in folder.iterdir():
+        with suppress(FileNotFoundError):  # another run has just ended
+            if old.stat().st_mtime < time.time() - _JOURNAL_KEPT_S:
+                old.unlink()
+    return folder
+
+
+def default_model(language: str, *, free_speech: bool = False) -> str:
+    size = "base" if free_speech else "tiny"
+    return f"openai/whisper-{size}" + ".en" * (base_language(language) == "en")
 
 
 def load_network(
@@ -46,7 +62,7 @@ def load_network(
         raise OptionError(f"threads must be at least 1, not {threads}")
     if precision not in ("int8", "float32"):
         raise OptionError(f"precision must be int8 or float32, not {precision}")
-    name, threads = os.fspath(model), min(threads, os.cpu_count() or 1)
+    name, threads = os.fspath(model), min(threads, cores())
     return Network(name, partial(_read_part, source_of(name), precision), threads=threads)
 
 

@@ -1,24 +1,19 @@
 """Lists of labelled recordings: a manifest as a spreadsheet saves it, or folders named by word."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from sayagain.audio.files import named_as_audio
 from sayagain.errors import ProfileError, SayAgainError
 from sayagain.files import read_text
-from sayagain.tables import rows_in
+from sayagain.tables import manifest_rows
 
 COLUMNS: dict[str, tuple[str, ...]] = {
     "path": ("path", "file", "filename", "audio"),
     "text": ("text", "word", "label"),
     "speaker": ("speaker",),
 }
-
-AUDIO_SUFFIX = re.compile(
-    r"\.(wave?|w64|flac|mp3|og[ag]|opus|m4a|mp4|webm|mka|aac|aif[cf]?|au|caf|amr|wma)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,7 @@ class Entry:
 
 def read_manifest(path: Path) -> list[Entry]:
     """Columns `path` and `text`, and perhaps `speaker`. Paths start from the manifest's folder."""
-    rows = rows_in(read_text(path, ProfileError), path, COLUMNS, ["text"], ProfileError)
+    rows = manifest_rows(read_text(path, ProfileError), path, COLUMNS, ["text"], ProfileError)
     return [
         Entry(path.parent / cells["path"], cells.get("text", ""), cells.get("speaker", ""))
         for _, cells in rows
@@ -47,7 +42,7 @@ def read_folders(root: Path, fault: Callable[[str], SayAgainError] = ProfileErro
             for folder in sorted(root.iterdir())
             if folder.is_dir() and not folder.name.startswith((".", "_"))
             for file in sorted(folder.rglob("[!.]*"))
-            if AUDIO_SUFFIX.fullmatch(file.suffix)
+            if named_as_audio(file)
         ]
     except OSError as error:
         raise fault(f"{root}: cannot read the folder: {error.strerror}") from error

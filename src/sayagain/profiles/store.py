@@ -4,7 +4,6 @@ Every row carries a checksum, since SQLite's own checks do not look inside value
 """
 
 import json
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,6 +15,7 @@ from pathlib import Path
 from sayagain.errors import OptionError, ProfileError
 from sayagain.profiles.settings import checked_settings
 from sayagain.profiles.takes import Take
+from sayagain.writing import create_private
 
 FORMAT_VERSION = 1
 
@@ -133,9 +133,7 @@ def transaction(path: Path, *, writing: bool = False) -> Iterator[Store]:
 def create_if_missing(path: Path) -> None:
     """Recordings of a voice are for their owner alone to read."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        create_private(path)
     except OSError as error:
         raise ProfileError(f"{path}: cannot create the profile: {error.strerror}") from error
 

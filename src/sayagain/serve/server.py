@@ -15,6 +15,7 @@ from uvicorn.loops.auto import auto_loop_factory
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from sayagain.errors import SayAgainError
+from sayagain.machine import allow_open_files
 from sayagain.serve.access import Access
 from sayagain.serve.catalog import Catalog
 from sayagain.serve.core import Core
@@ -30,6 +31,7 @@ from sayagain.signal.keytones import LINE_HZ
 GRACE_S = 5
 MOST_CONNECTIONS = 900
 
+_OPEN_FILES = 8192  # for connections on every port, calls and uploads
 _FIRST_REQUEST_S = 10
 _MESSAGE_BYTES = 2**22
 
@@ -37,6 +39,7 @@ _log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings) -> None:
+    allow_open_files(_OPEN_FILES)
     open_ports = settings.telephones or settings.wyoming_port or settings.vosk_port
     access = Access(settings.host, settings.token, settings.allow, open_ports=bool(open_ports))
     catalog = Catalog(

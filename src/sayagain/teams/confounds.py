@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sayagain.teams import sheets
+from sayagain.teams.cells import decimal_mark, is_missing, number
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.counts import Reals
 from sayagain.teams.measures import Scale
@@ -53,9 +53,9 @@ def _columns(corpus: Corpus) -> Iterator[tuple[str, Reals]]:
 
 def _as_numbers(cells: Sequence[str]) -> Reals | None:
     """A column of numbers, or one for each of a few categories."""
-    mark = sheets.decimal_mark(cells, ";") or "."
+    mark = decimal_mark(cells, ";") or "."
     try:
-        values = [[np.nan if sheets.is_missing(own) else sheets.number(own, mark)] for own in cells]
+        values = [[np.nan if is_missing(own) else number(own, mark)] for own in cells]
         return Scale.fit(np.array(values))(np.array(values))
     except ValueError:
         levels, places = np.unique([key(own)[:100] for own in cells], return_inverse=True)

@@ -7,8 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
+from sayagain.lab.pages import templates
 from sayagain.tables import as_cell
 from sayagain.teams import plots
 from sayagain.teams.evaluation import Evaluation, described
@@ -18,20 +17,14 @@ from sayagain.transcription.outputs import saved
 from sayagain.writing import File
 
 _MOST_DOTS = 2000
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("sayagain.teams"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
+_TEMPLATES = templates(
+    "sayagain.teams",
+    "templates",
+    clock=clock,
+    described=described,
+    share="{:.0%}".format,
+    score="{:,.10g}".format,
 )
-_TEMPLATES.filters |= {
-    "clock": clock,
-    "described": described,
-    "count": "{:,}".format,
-    "share": "{:.0%}".format,
-    "score": "{:,.10g}".format,
-}
 
 
 def write_page(template: str, path: File, **facts: Any) -> None:

@@ -1,11 +1,10 @@
 """Reads sheets that have a row for each mission."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 
-from sayagain.tables import lines_in
-from sayagain.teams import sheets
+from sayagain import tables
+from sayagain.teams import cells
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.files import read_text
 from sayagain.teams.missions import Mission, key
@@ -18,16 +17,16 @@ _YES, _NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0", ""}
 def read_scores(path: File, column: str, warnings: list[str]) -> dict[str, Mission]:
     """Missions without their turns, by the keys of their names."""
     columns = {
-        "mission": sheets.MISSION,
-        "score": (sheets.heading(column),),
-        "team": sheets.TEAM,
+        "mission": cells.MISSION,
+        "score": (tables.heading(column),),
+        "team": cells.TEAM,
         "notes": _NOTES,
         "failure": ("failure", "failed"),
     }
     if "score" not in columns["score"]:
         columns["other score"] = ("score",)
     separator, rows = _rows(path, columns, {"mission", "score"})
-    mark = sheets.decimal_mark((row.get("score", "") for _, row in rows), separator)
+    mark = cells.decimal_mark((row.get("score", "") for _, row in rows), separator)
     found: dict[str, Mission] = {}
     lines: dict[str, int] = {}
     twice = {}
@@ -58,7 +57,7 @@ def read_scores(path: File, column: str, warnings: list[str]) -> dict[str, Missi
 
 def read_columns(path: File) -> dict[str, dict[str, str]]:
     """Whatever a sheet says of each mission, by the key of its name."""
-    _, rows = _rows(path, {"mission": sheets.MISSION}, {"mission"})
+    _, rows = _rows(path, {"mission": cells.MISSION}, {"mission"})
     found = {key(row.pop("mission")): row for _, row in rows}
     if len(found) < len(rows):
         raise TeamsError(f"{path}: a mission has more than one row")
@@ -69,12 +68,15 @@ def _rows(
     path: File, columns: Mapping[str, Sequence[str]], needed: set[str]
 ) -> tuple[str, list[tuple[int, dict[str, str]]]]:
     text = read_text(Path(path))
-    head = list(islice(lines_in(text), sheets.TITLE_ROWS))
-    if not (header := sheets.find_header(head, columns, needed, str(path))):
+    if not (
+        header := tables.find_header(
+            tables.lines_in(text), columns, needed.issubset, str(path), TeamsError
+        )
+    ):
         wanted = " and ".join(f"'{columns[name][0]}'" for name in sorted(needed))
         hint = ", or name the scores' column with --score" * ("score" in needed)
         raise TeamsError(f"{path}: no row names the columns {wanted}; add that header{hint}")
-    rows = list(sheets.rows(lines_in(text), header, str(path)))
+    rows = list(tables.rows(tables.lines_in(text), header, str(path), TeamsError))
     for line, row in rows:
         if not row.get("mission"):
             raise TeamsError(f"{path}:{line}: the row names no mission")
@@ -84,7 +86,7 @@ def _rows(
 
 
 def _score(cell: str, mark: str | None, where: str) -> float | None:
-    if sheets.is_missing(cell):
+    if cells.is_missing(cell):
         return None
     if mark is None and "," in cell:
         raise TeamsError(
@@ -92,7 +94,7 @@ def _score(cell: str, mark: str | None, where: str) -> float | None:
             "save the scores without thousands, and with a decimal point"
         )
     try:
-        return sheets.number(cell, mark or ".")
+        return cells.number(cell, mark or ".")
     except ValueError as error:
         raise TeamsError(
             f"{where}: the score '{cell[:40]}' is not a number, or not written like the others"

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sayagain.audio.devices import Microphone
+from sayagain.audio.files import named_as_audio
 from sayagain.audio.streams import Chunk, file_chunks, is_stored
 from sayagain.errors import AudioError
 from sayagain.teams.errors import TeamsError, listed
@@ -21,9 +22,6 @@ from sayagain.teams.times import from_zero
 from sayagain.teams.transcripts import SUFFIXES, parse
 from sayagain.transcription.turns import Turn
 
-_RECORDINGS = (
-    "3gp aac aif aiff amr au caf flac m4a mka mkv mov mp3 mp4 oga ogg opus w64 wav webm wma"
-)
 _POLL_S = 0.1
 _LONGEST_LINE = 2**20
 _T = TypeVar("_T")
@@ -31,10 +29,9 @@ _T = TypeVar("_T")
 
 def is_recording(path: Path) -> bool:
     """By its name; or, where that tells nothing, by whether it can be decoded."""
-    suffix = path.suffix.lower()
     if (
-        (named := suffix[1:] in _RECORDINGS.split())
-        or suffix in SUFFIXES
+        (named := named_as_audio(path))
+        or path.suffix.lower() in SUFFIXES
         or not os.path.isfile(path)
     ):
         return named

@@ -1,7 +1,7 @@
 """The noise study: how much of the prediction outlives errors of recognition."""
 
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from jellyfish import levenshtein_distance
 
 from sayagain.errors import OptionError
+from sayagain.lab.workers import Progress
 from sayagain.teams import plots
 from sayagain.teams.corpus import Corpus
 from sayagain.teams.errors import TeamsError, listed
@@ -24,8 +25,6 @@ FORMAT = 1
 SAMPLES = 5
 
 _METHODS = [name for name in METHODS if name != BASELINE]
-
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
 
 
 def noise_study(

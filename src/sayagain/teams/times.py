@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sayagain.teams.sheets import is_missing, number
+from sayagain.teams.cells import is_missing, number
 from sayagain.transcription.turns import Turn
 
 CLOCK = r"\d{1,4}(?::\d{1,2}){1,2}(?:[.,]\d{1,9})?"

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sayagain.tables import lines_in
-from sayagain.teams import captions, sheets
+from sayagain import tables
+from sayagain.teams import captions, cells
 from sayagain.teams.errors import TeamsError, listed
 from sayagain.teams.files import files_in, read_text
 from sayagain.teams.missions import Mission, in_order, key
@@ -21,8 +21,8 @@ from sayagain.writing import File
 SUFFIXES = (".csv", ".tsv", ".txt", ".srt", ".vtt", ".json", ".jsonl")
 
 _COLUMNS = {
-    "mission": sheets.MISSION,
-    "team": sheets.TEAM,
+    "mission": cells.MISSION,
+    "team": cells.TEAM,
     "speaker": ("speaker", "speaker id", "speaker name", "participant", "role", "name"),
     "start": ("start", "start time", "begin", "time", "timestamp"),
     "end": ("end", "end time", "stop"),
@@ -83,11 +83,11 @@ def parse(lines: Iterable[str], where: str, ahead: int = 1) -> Iterator[Line]:
             return map(Line, captions.cues(every, where))
         if text[:200].lstrip("[ \n\t").startswith("{"):
             return _lines(_objects(every, where), where)
-        if header := sheets.find_header(head, _COLUMNS, {"text"}, where):
-            return _lines(sheets.rows(every, header, where), where)
+        if header := tables.find_header(head, _COLUMNS, _has_text, where, TeamsError):
+            return _lines(tables.rows(every, header, where, TeamsError), where)
         if may_be_text and any(map(captions.line_parts, head)):
             return map(Line, captions.spoken_lines(every))
-        if len(head) >= sheets.TITLE_ROWS or (line := next(rest, None)) is None:
+        if len(head) >= tables.TITLE_ROWS or (line := next(rest, None)) is None:
             break
         head.append(line)
     if text.strip("[] \n") or any(map(str.strip, rest)):
@@ -97,6 +97,10 @@ def parse(lines: Iterable[str], where: str, ahead: int = 1) -> Iterator[Line]:
             '"Name: text", SRT, WebVTT or JSON'
         )
     return iter(())
+
+
+def _has_text(columns: set[str]) -> bool:
+    return columns > {"text"}
 
 
 def _objects(lines: Iterator[str], where: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -144,5 +148,5 @@ def _file_lines(path: Path) -> Iterator[Line]:
     before, *parts = re.split(r"(?m)^# (.+)\n", text)
     several = path.suffix.lower() == ".txt" and not before and len(parts) > 2
     for name, own in zip(parts[::2], parts[1::2], strict=True) if several else [("", text)]:
-        for line in parse(lines_in(own), str(path), ahead=sheets.TITLE_ROWS):
+        for line in parse(tables.lines_in(own), str(path), ahead=tables.TITLE_ROWS):
             yield line._replace(mission=line.mission or name.strip()) if name else line

@@ -3,18 +3,16 @@
 import hashlib
 import json
 import sqlite3
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sayagain.arrays import Floats
-from sayagain.model.cache import cache_folder
+from sayagain.model.cache import cache_folder, journal_folder
 from sayagain.transcription.turns import Word
 
 FORMAT_VERSION = 1
 
-_KEPT_S = 30 * 24 * 3600  # for a run that was never finished
 
 Hear = Callable[[Floats], list[Word]]
 
@@ -52,11 +50,7 @@ def remembered(hear: Hear, *settings: object) -> Iterator[Hear]:
         return words
 
     with optional():
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        for old in path.parent.glob("*.sqlite"):
-            with suppress(FileNotFoundError):  # another run has just ended
-                if old.stat().st_mtime < time.time() - _KEPT_S:
-                    old.unlink()
+        journal_folder("transcripts")
         store = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         store.execute("PRAGMA synchronous = OFF")
         store.execute("CREATE TABLE IF NOT EXISTS heard (sound BLOB PRIMARY KEY, words TEXT)")

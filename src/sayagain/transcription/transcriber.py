@@ -11,7 +11,8 @@ from sayagain.arrays import Floats
 from sayagain.audio.resample import RATE_HZ
 from sayagain.audio.streams import Samples, Unpacker
 from sayagain.errors import AudioError
-from sayagain.model.cache import load_network
+from sayagain.grammar.model import base_language
+from sayagain.model.cache import default_model, load_network
 from sayagain.model.network import Network
 from sayagain.transcription.journal import Hear, remembered
 from sayagain.transcription.leaks import Leaks
@@ -44,9 +45,9 @@ class Transcriber:
     ) -> None:
         """`terms` are words and phrases to favour, spelled as they should be written."""
         terms = check_terms(terms)
-        language = language.lower().replace("_", "-").partition("-")[0]
+        language = base_language(language)
         if not isinstance(model, Network):
-            default = "base.en" if language == "en" else "base"
+            default = default_model(language, free_speech=True)
             model = load_network(model or default, threads=1 if threads is None else threads)
         self._scribe = Scribe(model, language, terms)
         self._settings = model.fingerprint, language, terms

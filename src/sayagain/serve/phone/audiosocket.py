@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from sayagain.audio.clip import as_floats, as_pcm
 from sayagain.audio.resample import Resampler
 from sayagain.serve.phone.exchange import Exchange
 from sayagain.serve.phone.leg import Leg
@@ -77,5 +78,5 @@ class AudioSocket(Leg, asyncio.Protocol):
     def _narrowed(self, pcm: bytes, rate_hz: int) -> bytes:
         if not self._resampler or self._resampler[0] != rate_hz:
             self._resampler = rate_hz, Resampler(rate_hz, LINE_HZ)
-        (narrow,) = self._resampler[1].stream(np.frombuffer(pcm, "<i2").astype(np.float32)[None])
-        return bytes(narrow.clip(-32768, 32767).astype("<i2").tobytes())
+        (narrow,) = self._resampler[1].stream(as_floats(np.frombuffer(pcm, "<i2"))[None])
+        return as_pcm(narrow)

@@ -1,7 +1,6 @@
 """Finished calls in an SQLite file. Each is written whole before its caller is let go."""
 
 import json
-import os
 import sqlite3
 import threading
 from collections import Counter
@@ -13,6 +12,7 @@ from typing import Any
 from platformdirs import user_data_path
 
 from sayagain.errors import DialogError
+from sayagain.writing import create_private
 
 FORMAT_VERSION = 1
 NOT_AUTOMATED = ("operator", "hung_up", "cancelled", "failed", "stopped")
@@ -38,9 +38,8 @@ class Calls:
     def __init__(self, path: Path, *, create: bool = True) -> None:
         self.path, self._lock = path, threading.Lock()
         with self._faults():
-            if create and not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+            if create:
+                create_private(path)
             path.stat()
             self._database = sqlite3.connect(
                 path, timeout=30, isolation_level=None, check_same_thread=False

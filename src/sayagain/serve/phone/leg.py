@@ -8,9 +8,8 @@ from collections import deque
 from concurrent.futures import Executor
 from functools import partial
 
-import numpy as np
-
 from sayagain.arrays import Floats
+from sayagain.audio.clip import as_pcm
 from sayagain.listening.events import Event, Fault
 from sayagain.result import Result
 from sayagain.serve.phone.ear import Ear
@@ -70,7 +69,7 @@ class Leg(ABC):
         return bool(self._out)
 
     def play(self, samples: Floats) -> None:
-        self._out[:] = (samples.clip(-1, 1) * 32767).astype(np.dtype("<i2")).tobytes()
+        self._out[:] = as_pcm(samples)
 
     def hush(self) -> None:
         self._out.clear()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sayagain.arrays import Floats
+from sayagain.audio.clip import as_pcm
 from sayagain.audio.devices import Microphone, play
 from sayagain.audio.resample import RATE_HZ, Resampler
 from sayagain.dialog.conversation import Conversation
@@ -42,7 +43,7 @@ async def converse(
         resampler = Resampler(microphone.sample_rate)
         for chunk in microphone:
             for piece in resampler.stream(chunk.samples.T):
-                pcm = (piece.clip(-1, 1) * 32767).astype("<i2").tobytes()
+                pcm = as_pcm(piece)
                 for leg in legs:
                     loop.call_soon_threadsafe(leg.receive, pcm)
 

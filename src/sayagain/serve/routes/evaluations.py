@@ -16,12 +16,11 @@ from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
 
 from sayagain.audio.clip import Clip
-from sayagain.audio.files import read_audio
+from sayagain.audio.files import named_as_audio, read_audio
 from sayagain.errors import BusyError, LabError, NotFoundError, OptionError, SayAgainError
 from sayagain.lab.conditions import conditions
 from sayagain.lab.corpus import Corpus, Item, read_corpus
 from sayagain.lab.evaluation import evaluate
-from sayagain.profiles.manifest import AUDIO_SUFFIX
 from sayagain.serve.core import MOST_SAMPLES, Core
 
 MOST_FILES = 5000
@@ -121,11 +120,7 @@ async def _saved(request: Request, folder: Path) -> dict[str, Path]:
 
 
 def _corpus(files: dict[str, Path], folder: Path) -> Corpus:
-    sounds = {
-        name: path
-        for name, path in files.items()
-        if AUDIO_SUFFIX.fullmatch(PurePosixPath(name).suffix)
-    }
+    sounds = {name: path for name, path in files.items() if named_as_audio(PurePosixPath(name))}
     lists = sorted(
         (n for n in files if n.lower().endswith((".csv", ".jsonl"))),
         key=lambda n: ("manifest" not in n.lower(), len(n)),
