@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from sayagain.errors import GrammarError
 from sayagain.grammar import hesitation
@@ -20,7 +20,11 @@ _MAX_TRAILS = 16  # readings kept that have reached the same place
 _LIBERTY = 1000
 _SKIP = 1  # so "please" is skipped, not taken into free text, unless the grammar has it there
 _MOST_REPEATED_WORDS = 12
+_OPENINGS = 64
 _DOTS = (Wrote.SECOND_DOT, Wrote.THIRD_DOT)
+
+_Live = dict[Thread, tuple[int, list[Trail]]]
+"""Each thread's cost so far, and its trails."""
 
 
 class State:
@@ -84,6 +88,8 @@ class Automaton:
         self._states: dict[frozenset[Thread], State] = {}
         self._restarts: dict[tuple[State, str], State] = {}
         self._first = Thread(self._places.start, Wrote.START)
+        # Most of the work of reading lies in the first word, which many commands may share.
+        self._opened = lru_cache(_OPENINGS)(partial(_follow, {self._first: (0, [()])}, first=0))
         self._urgent = any(command.urgent for command in grammar.commands)
         self.start = self.state(frozenset([self._first]))
 
@@ -146,27 +152,8 @@ class Automaton:
 
     def every_reading(self, text: str) -> list[Reading]:
         """The readings of a `tidy` text, with those that an earlier command hides."""
-        # Each thread keeps its cheapest trails: "a part" is also "apart", but only when the
-        # grammar has no "a part", and it is free text only when the grammar has neither.
-        live: dict[Thread, tuple[int, list[Trail]]] = {self._first: (0, [()])}
-        for at, char in enumerate(text):
-            reached: dict[Thread, tuple[int, list[Trail]]] = {}
-            for thread, (spent, trails) in live.items():
-                for target, arc in thread.moves(char):
-                    cost, longer = spent, trails
-                    if arc is not None:
-                        cost += arc.free + _LIBERTY * thread.misfits(arc, char)
-                        if arc.before or arc.after:
-                            cost += _liberties(arc.before + arc.after)
-                            longer = [(*t, at, *arc.before, at + 1, *arc.after) for t in trails]
-                    rival = reached.get(target)
-                    if rival is None or cost < rival[0]:
-                        reached[target] = cost, longer
-                    elif cost == rival[0]:
-                        reached[target] = cost, list(dict.fromkeys(rival[1] + longer))[:_MAX_TRAILS]
-            if not (live := reached):
-                return []
-            _check_parses(len(live))
+        opening = text[: text.find(" ") + 2] if " " in text else ""
+        live = _follow(self._opened(opening), text, len(opening))
         ends: dict[int, list[Trail]] = {}
         for thread, (spent, trails) in live.items():
             for tags in thread.endings:
@@ -174,6 +161,31 @@ class Automaton:
                 ends.setdefault(spent + _liberties(tags), []).extend(whole)
         found = (interpret(ends[cost], text, self.grammar, self.words) for cost in sorted(ends))
         return next(filter(None, found), [])
+
+
+def _follow(live: _Live, text: str, first: int) -> _Live:
+    """From the threads that are `live` before a place in the text, to those at its end."""
+    # Each thread keeps its cheapest trails: "a part" is also "apart", but only when the
+    # grammar has no "a part", and it is free text only when the grammar has neither.
+    for at, char in enumerate(text[first:], first):
+        reached: _Live = {}
+        for thread, (spent, trails) in live.items():
+            for target, arc in thread.moves(char):
+                cost, longer = spent, trails
+                if arc is not None:
+                    cost += arc.free + _LIBERTY * thread.misfits(arc, char)
+                    if arc.before or arc.after:
+                        cost += _liberties(arc.before + arc.after)
+                        longer = [(*t, at, *arc.before, at + 1, *arc.after) for t in trails]
+                rival = reached.get(target)
+                if rival is None or cost < rival[0]:
+                    reached[target] = cost, longer
+                elif cost == rival[0]:
+                    reached[target] = cost, list(dict.fromkeys(rival[1] + longer))[:_MAX_TRAILS]
+        if not (live := reached):
+            break
+        _check_parses(len(live))
+    return live
 
 
 def _liberties(tags: Tags) -> int:

@@ -78,6 +78,10 @@ class _Usual(NamedTuple):
     sample: Floats
 
 
+_USUAL: dict[str, _Usual] = {}
+"""By a framer's key. It takes as long to make as a dozen takes do."""
+
+
 class Framer:
     """With no network there are only the cepstra: enough to look new takes over."""
 
@@ -158,6 +162,11 @@ class Framer:
 
     @cached_property
     def _usual(self) -> _Usual:
+        if self.key not in _USUAL:
+            _USUAL[self.key] = self._hear_others()
+        return _USUAL[self.key]
+
+    def _hear_others(self) -> _Usual:
         others = read_audio(files(__package__).joinpath("others.ogg").read_bytes()).mono()
         raws = [self._raw(Sound.of(w, self.bands), None) for w in np.array_split(others, _OTHERS)]
         peaks, heard = map(np.vstack, zip(*raws, strict=True))
