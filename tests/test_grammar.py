@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sayagain import load_grammar
+from sayagain import load_grammar, parse
 from sayagain.grammar import Automaton
 from sayagain.grammar.words import Words
 from tests.conftest import COCKPIT
@@ -246,3 +246,9 @@ def test_agrees_with_hassil(tmp_path_factory, order, first, second, rng):
             assert {
                 frozenset(r.slots.items()) for r in ours.read(text, repeats=False)
             } == expected, text
+
+
+def test_of_two_ways_to_write_a_gap_the_first_is_reported(grammar_of):
+    assert (
+        parse(grammar_of("wait {1..9:n}( |-)minutes"), "wait 5-minutes").text == "wait five minutes"
+    )

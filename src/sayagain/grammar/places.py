@@ -117,7 +117,7 @@ class Places:
             elif isinstance(term, OneOf):
                 paths += ((self.push(t, rest), gap, tags, barrier) for t in reversed(term.terms))
             elif isinstance(term, Lexicon):
-                paths += ((rest, gap, tags + ending, barrier) for ending in term.endings)
+                paths += ((rest, gap, tags + ending, barrier) for ending in term.endings[::-1])
                 for symbol, branch in term.branches.items():
                     onward = self.push(branch, rest)
                     if symbol in _GAPS:
