@@ -1,3 +1,4 @@
+import base64
 import io
 
 import av
@@ -8,10 +9,11 @@ import soundfile
 from sayagain import AudioError
 from sayagain.audio.clip import Clip
 from sayagain.audio.files import read_audio
+from sayagain.audio.mp3 import base64_mp3
 from sayagain.signal.endpoints import find_activity
 from sayagain.signal.noise import add_noise
 from sayagain.signal.spectrum import mel_power
-from tests.conftest import HEADING, RATE, SHARED, needs_shared
+from tests.conftest import HEADING, RATE, SHARED, needs_shared, say
 
 SPEECH = soundfile.read(HEADING, dtype="float32")[0]
 
@@ -186,3 +188,9 @@ def test_noise_is_mixed_at_the_stated_ratio(snr_db):
     noise, both = np.mean(mixed[:4000] ** 2), np.mean(mixed[4000:-4000] ** 2)
     assert len(mixed) == len(tone) + RATE // 2
     assert 10 * np.log10(both / noise - 1) == pytest.approx(snr_db, abs=0.1)
+
+
+def test_zeros_in_an_mp3_are_padding_only_at_its_end(cockpit):
+    sound = base64.b64decode(base64_mp3([say("gear down")[None]], 32_000))
+    assert cockpit.recognize(sound + bytes(500), threshold=0).text == "gear down"
+    assert cockpit.recognize(sound[:2000] + bytes(1000) + sound[3000:]).reason == "unreadable"

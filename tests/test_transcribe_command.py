@@ -1,5 +1,6 @@
 """`sayagain transcribe`, and the formats that it writes."""
 
+import base64
 import csv
 import io
 import json
@@ -8,6 +9,7 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from sayagain.audio.mp3 import base64_mp3
 from sayagain.cli import main
 from sayagain.transcription.formats import WRITERS
 from sayagain.transcription.turns import Turn, Word
@@ -60,6 +62,15 @@ def test_separate_recordings_go_on_past_one_that_cannot_be_read(recording, write
     assert (done.exit_code, fault["reason"], turn["mission"]) == (1, "unreadable", "sortie")
     assert "broken.wav" in done.stderr
     assert [path.name for path in tmp_path.glob("*.srt*")] == ["sortie.srt"]
+
+
+def test_damage_in_a_recording_loses_only_that_part(write, tmp_path):
+    sound = base64.b64decode(base64_mp3([stream(1, READY, 6, READY, 1)[None]], 32_000))
+    middle = len(sound) // 2
+    damaged = write(sound[:middle] + bytes(2000) + sound[middle + 2000 :], "damaged.mp3")
+    done = run_cli("transcribe", "--model", "tiny.en", damaged, "-o", tmp_path / "out.txt")
+    assert (done.returncode, done.stderr.count("damaged.mp3 is damaged")) == (0, 1)
+    assert (tmp_path / "out.txt").read_text().lower().count(READY) == 2
 
 
 def test_a_failed_run_leaves_the_older_transcript(write, tmp_path):

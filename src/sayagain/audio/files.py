@@ -4,7 +4,7 @@ import io
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import Any, BinaryIO, cast
 
@@ -32,6 +32,8 @@ _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4",
 
 AudioFile = str | os.PathLike[str] | bytes | BinaryIO
 """A path, the bytes of a file, or a file opened for reading bytes."""
+OnDamage = Callable[[], None]
+"""Told of each part that cannot be decoded, which then becomes silence and is no error."""
 
 
 def read_audio(source: AudioFile, most_samples: float = math.inf) -> Clip:
@@ -98,31 +100,44 @@ def read_error(error: OSError) -> AudioError:
     return AudioError(code, f"cannot read the file: {error.strerror or error}")
 
 
-def decode(file: Any) -> Iterator[tuple[Floats, int]]:
+def decode(file: Any, on_damage: OnDamage | None = None) -> Iterator[tuple[Floats, int]]:
     """Each frame as (channels, samples), with its rate. `file` needs only a `read`."""
     kind = "not audio in a known format, or is damaged"
     try:
-        for frame in _frames(file):
+        for frame in _frames(file, on_damage):
             kind = "damaged"
             yield frame
     except av.FFmpegError as error:
         raise AudioError("unreadable", f"the file is {kind} ({error.strerror})") from error
 
 
-def _frames(file: Any) -> Iterator[tuple[Floats, int]]:
+def _frames(file: Any, on_damage: OnDamage | None) -> Iterator[tuple[Floats, int]]:
     with av.open(file, "r", options=_OPTIONS, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise AudioError("unreadable", "the file has no audio track")
-        form = None
-        for frame in container.decode(audio=0):
-            channels = frame.layout.nb_channels
-            form = form or (channels, frame.sample_rate)
-            if form != (channels, frame.sample_rate):
-                raise AudioError("unsupported", "the rate or channel count changes in mid-file")
-            if channels > MAX_CHANNELS:
-                raise AudioError("unsupported", f"the file has more than {MAX_CHANNELS} channels")
-            if frame.samples:
-                yield as_floats(_samples(frame, channels)), frame.sample_rate
+        form, padded = None, False
+        for packet in container.demux(container.streams.audio[0]):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                if form and on_damage:
+                    on_damage()
+                    lost_s = min((packet.duration or 0) * (packet.time_base or 0), 1)
+                    yield np.zeros((form[0], 1 + int(lost_s * form[1])), np.float32), form[1]
+                elif not (padded := bool(form) and not any(bytes(packet))):
+                    raise
+                continue
+            for frame in frames:
+                if padded:  # zeros are harmless only at the end
+                    raise AudioError("unreadable", "the file is damaged")
+                channels = frame.layout.nb_channels
+                form = form or (channels, frame.sample_rate)
+                if form != (channels, frame.sample_rate):
+                    raise AudioError("unsupported", "the rate or channel count changes in mid-file")
+                if channels > MAX_CHANNELS:
+                    raise AudioError("unsupported", f"it has more than {MAX_CHANNELS} channels")
+                if frame.samples:
+                    yield as_floats(_samples(frame, channels)), frame.sample_rate
 
 
 def _samples(frame: av.AudioFrame, channels: int) -> np.ndarray:

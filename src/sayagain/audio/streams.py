@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from sayagain.arrays import Floats
 from sayagain.audio.clip import as_floats
-from sayagain.audio.files import decode, read_error
+from sayagain.audio.files import OnDamage, decode, read_error
 from sayagain.audio.resample import MAX_CHANNELS
 from sayagain.errors import AudioError
 
@@ -62,12 +62,12 @@ class Unpacker:
         return Chunk(as_floats(array) if array.size else array.astype(np.float32), self._rate_hz)
 
 
-def file_chunks(path: str | os.PathLike[str]) -> Iterator[Chunk]:
+def file_chunks(path: str | os.PathLike[str], on_damage: OnDamage | None = None) -> Iterator[Chunk]:
     try:
         with open(path, "rb") as file:
             pieces: list[Floats] = []
             size = 0
-            for piece, rate_hz in decode(file):
+            for piece, rate_hz in decode(file, on_damage):
                 pieces.append(piece)
                 if (size := size + piece.shape[1]) >= _GATHERED_S * rate_hz:
                     yield Chunk(np.hstack(pieces).T, rate_hz)

@@ -1,5 +1,6 @@
 """Which channels of which files are speakers, and their sound side by side at 16 kHz."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -104,12 +105,15 @@ def _resampled(chunks: Iterable[Chunk]) -> Iterator[Floats]:
 
 
 def _file_windows(path: Path) -> Iterator[Floats]:
+    def warn() -> None:
+        warnings.warn(f"{path} is damaged; what cannot be decoded is left out", stacklevel=1)
+
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise AudioError("unsupported", "a pipe cannot be read twice; save it as a file")
         if path.is_file() and not path.stat().st_size:
             raise AudioError("empty", "the file is empty")
-        pieces = windows(file_chunks(path))
+        pieces = windows(file_chunks(path, warn))
         if (first := next(pieces, None)) is None:
             raise AudioError("empty", "the file has no samples")
         yield from chain([first], pieces)
