@@ -26,13 +26,21 @@ class Server(servers.Server):
 
 
 class Call(asyncio.Protocol):
-    """It sends a frame for each that it gets, with so much `echo` of that one, so much later."""
+    """It sends a frame for each that it gets, with so much `echo` of that one, so much later.
 
-    def __init__(self, port, echo=0.0, delay=5, hiss=0.0):
+    With a `room`, the echo rings for so many frames, and is distorted as by a small loudspeaker.
+    """
+
+    def __init__(self, port, echo=0.0, delay=5, hiss=0.0, room=0):
         self.id, self._port, self._echo = str(uuid.uuid4()), port, echo
         self._data, self._mouth = b"", bytearray()
         self._line = [np.zeros(FRAME // 2)] * delay
         self._hiss = np.random.default_rng(0).normal(0, hiss * 32767, (50, FRAME // 2))
+        decay = np.logspace(0, -3, room * FRAME // 2)
+        self._room = (
+            np.random.default_rng(0).normal(size=len(decay)) * decay / np.linalg.norm(decay)
+        )
+        self._played = np.zeros(len(decay) + FRAME // 2 - 1)
         self.sounding_at = self.said_at = 0.0
         self.prompts = []
         """When each began, after 0.6 s of silence."""
@@ -69,8 +77,14 @@ class Call(asyncio.Protocol):
             mixed = np.frombuffer(own, "<i2") + self._hiss[self.frames % 50]
             if self._echo:
                 self._line.append(np.frombuffer(frame, "<i2"))
-                mixed += self._echo * self._line.pop(0)
+                mixed += self._echo * self._rung(self._line.pop(0))
             self.send(0x10, mixed.clip(-32768, 32767).astype("<i2").tobytes())
+
+    def _rung(self, samples):
+        if not len(self._room):
+            return samples
+        self._played = np.append(self._played[len(samples) :], samples.clip(-8000, 8000))
+        return np.convolve(self._played, self._room, "valid")
 
     async def until(self, condition, seconds=30):
         async with asyncio.timeout(seconds):

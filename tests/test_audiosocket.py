@@ -82,11 +82,12 @@ def test_the_question_is_short_and_the_call_can_be_watched(server):
 def test_barge_in_stops_the_prompt(tmp_path, write, echo):
     prompt = "Would you like to hear all about our many wonderful new offers on this fine day?"
     dialog = write(f"steps: {{answer: {{ask: '{prompt}', expect: yes_no}}}}")
+    answer = spoken("yes")
 
     async def script(call):
         await call.until(lambda: call.prompts)
         await asyncio.sleep(1.2)
-        await call.say(spoken("yes"))
+        await call.say(answer)
         await call.until(lambda: False)
         assert call.sounding_at - call.prompts[0] < 2.2
 
@@ -105,6 +106,20 @@ def test_the_prompts_echo_fires_nothing(server, options):
         await call.say(spoken("no"))
 
     (record,) = together(server, script, **options)
+    assert [turn["heard"] for turn in record["turns"]] == ["no"]
+
+
+@pytest.mark.parametrize("delay", [3, 30])
+def test_a_speakerphone_does_not_answer_for_its_owner(tmp_path, write, delay):
+    prompt = "Yes. That is all you need to say."
+    dialog = write(f"steps: {{answer: {{ask: '{prompt}', expect: yes_no, timeout: 30}}}}")
+
+    async def script(call):
+        await asyncio.sleep(9)
+        await call.say(spoken("no"))
+
+    with Server(dialog, tmp_path / "calls") as own:
+        (record,) = together(own, script, echo=0.5, delay=delay, room=20, hiss=0.001)
     assert [turn["heard"] for turn in record["turns"]] == ["no"]
 
 

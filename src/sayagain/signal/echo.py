@@ -1,4 +1,4 @@
-"""Takes a prompt's own echo out of what comes back down the line."""
+"""A prompt's own echo: a line's is taken out, and a room's is told from the caller's voice."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from sayagain.arrays import Floats
 
 SENT = 2**13
 """Samples at 8 kHz of what was sent last. An echo may be 0.85 s late."""
+RECENT = 4 * 8000
+"""Samples in which a room's echo is sought."""
 
 _WINDOW = 1024  # of what came back
 _TAPS = 48
@@ -14,6 +16,26 @@ _LINE = 1.5  # times the noise floor: the line's own noise, and no more
 _LEFT = 0.1  # of the energy, at most, is left of what was only echo
 _STEP = 2.0**-30  # the power of the least step in 16 bits
 _RISE = 1.02  # of the noise floor, for each piece
+
+_FRAME, _HOP, _VOICE = 512, 160, slice(16, 220)  # the last is in bins: 250 to 3,400 Hz
+_RINGING = 0.64  # of a frame's power is left in the next
+_LATEST = 75  # frames, with the wait for the utterance to be recognised
+_ROOMLIKE = 0.45  # nearly every echo in simulated rooms gave more, and one real answer in twenty
+
+
+def room_echo_s(heard: Floats, sent: Floats) -> float | None:
+    """The delay, if what was heard is mostly what was sent. Both are the `RECENT` samples.
+
+    Only their spectra's sizes are compared, which outlast reverberation and distortion.
+    """
+    frames = np.lib.stride_tricks.sliding_window_view(np.stack([heard, sent]), _FRAME, axis=1)
+    came, went = np.abs(np.fft.rfft(frames[:, ::_HOP] * np.hanning(_FRAME))[..., _VOICE])
+    came = np.maximum(came - 2 * np.median(came, axis=0), 0)
+    for at in range(1, len(went)):
+        went[at] = np.sqrt(went[at] ** 2 + _RINGING * went[at - 1] ** 2)
+    shared = [np.einsum("tb,tb->", came[lag:], went[: len(went) - lag]) for lag in range(_LATEST)]
+    alike = max(shared) > _ROOMLIKE * np.sqrt((came**2).sum() * (went**2).sum())
+    return int(np.argmax(shared)) * _HOP / 8000 if alike else None
 
 
 class EchoGuard:

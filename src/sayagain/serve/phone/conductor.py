@@ -86,15 +86,12 @@ class Conductor:
         keys_ahead = [event for event in leg.events if isinstance(event, str)]
         leg.events.clear()
         leg.events += keys_ahead
-        deaf = not (asking.barge_in and leg.telephone)
+        deaf = not (asking.barge_in and leg.telephone and leg.echo_s is None)
         (listener.mute if deaf else listener.unmute)()
         await self._play(ask.prompt, ask.to)
-        keys, noises, speaking, cut_short = "", 0, False, False
+        keys, noises, speaking, barged = "", 0, False, False
         deadline: float | None = None
         while True:
-            if deadline is None and not leg.playing:
-                listener.unmute()
-                deadline = time.monotonic() + asking.timeout_s
             while leg.events:
                 event = leg.events.popleft()
                 if isinstance(event, str) and (keys or event != "#"):
@@ -103,21 +100,27 @@ class Conductor:
                     if event in "#*" or len(keys) >= ask.question.most_keys:
                         return keys.removesuffix("#")
                     speaking, deadline = False, time.monotonic() + BETWEEN_KEYS_S
-                elif isinstance(event, Speech) and not keys:
-                    speaking, cut_short = True, ask.voice and leg.playing
+                elif isinstance(event, Speech) and not keys and not (deaf and leg.playing):
+                    speaking, barged = True, leg.playing
                     if ask.voice:
                         self._hush()
                 elif isinstance(event, Result) and speaking:
                     speaking = False
-                    if event.accepted or (
+                    if barged and leg.heard_itself():
+                        deaf = True
+                        listener.mute()
+                    elif event.accepted or (
                         ask.voice and not (_is_noise(event) and noises < _NOISES)
                     ):
                         self._hush()
                         return event
                     noises += 1
-                    if cut_short:
-                        deadline, cut_short = None, False
+                    if barged and ask.voice:
                         await self._play(ask.prompt, ask.to)
+                    deadline = None if barged else deadline
+            if deadline is None and not leg.playing:
+                listener.unmute()
+                deadline = time.monotonic() + asking.timeout_s
             if deadline and not speaking and time.monotonic() >= deadline:
                 return keys or None
             await self._wait(leg, None if speaking else deadline)

@@ -14,7 +14,7 @@ from sayagain.listening.events import Event, Fault
 from sayagain.result import Result
 from sayagain.serve.phone.ear import Ear
 from sayagain.serve.shedding import LIVE_S, sheddable
-from sayagain.signal.echo import SENT
+from sayagain.signal.echo import RECENT, SENT
 from sayagain.signal.keytones import LINE_HZ
 
 FRAME_S = 0.02
@@ -24,6 +24,7 @@ _BACKLOG_S = 60  # of sound that a peer may be ahead by
 _RELAYED = 10  # frames that may wait for the other party
 _TWIN_S = 2.0  # between a key's event and its tone
 _MOST_EVENTS = 256
+_KEPT = round(RECENT / LINE_HZ / FRAME_S)  # frames that were sent
 
 _log = logging.getLogger(__name__)
 
@@ -45,9 +46,11 @@ class Leg(ABC):
         self.partner: Leg | None = None
         self.heard_at = time.monotonic()
         self.deaf_to_hash_until = 0.0
+        self.echo_s: float | None = None
+        """The delay of an echo that cannot be taken out, such as a speakerphone's."""
         self._frame = 2 * round(FRAME_S * self.rate_hz)
         self._out, self._in = bytearray(), bytearray()
-        self._sent: deque[bytes] = deque([bytes(self._frame)] * 52, 52)
+        self._sent: deque[bytes] = deque([bytes(self._frame)] * _KEPT, _KEPT)
         self._silent = len(self._sent)
         self._hearing = self._speaking = False
         self._unpaired: deque[tuple[str, bool, float]] = deque(maxlen=32)
@@ -69,7 +72,14 @@ class Leg(ABC):
         return bool(self._out)
 
     def play(self, samples: Floats) -> None:
-        self._out[:] = as_pcm(samples)
+        self._out[:] = as_pcm(samples) + bytes(self._frame * round((self.echo_s or 0) / FRAME_S))
+
+    def heard_itself(self) -> bool:
+        """Whether the utterance that has just ended was an echo. If so, `echo_s` is set."""
+        if self.ear and self.telephone and self.echo_s is None:
+            self.echo_s = self.ear.echo_s(b"".join(self._sent))
+            return self.echo_s is not None
+        return False
 
     def hush(self) -> None:
         self._out.clear()
@@ -121,7 +131,8 @@ class Leg(ABC):
             size = min(len(self._in) // 2 * 2, 50 * self._frame)
             pcm, self._hearing = bytes(self._in[:size]), True
             del self._in[:size]
-            sent = b"".join(self._sent)[-2 * SENT :] if self._silent < len(self._sent) else None
+            echoing = self._silent * self._frame < 2 * SENT
+            sent = b"".join(self._sent)[-2 * SENT :] if echoing else None
             hear = sheddable(partial(self.ear.hear, pcm, sent), LIVE_S)
             work = asyncio.get_running_loop().run_in_executor(workers, hear)
             work.add_done_callback(self._heard)
