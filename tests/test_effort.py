@@ -67,6 +67,18 @@ def test_in_noise_a_command_needs_more_confidence_unless_one_is_stated(cockpit):
         assert heard(cockpit, clip, effort="fast", threshold=0.6).accepted
 
 
+@pytest.mark.parametrize("proven", [False, True])
+def test_a_saved_threshold_lowers_that_for_noise_only_if_proven_there(network, write, proven):
+    grammar = write(COCKPIT.read_bytes(), "own.yaml")
+    saved = {"format": 1, "threshold": 0.6, "proven_in_noise": proven}
+    write(json.dumps(saved), "own.yaml.threshold")
+    recognizer = Recognizer(grammar, model=network, effort="fast")
+    clips = (in_babble(text, 3, seed) for text in HEADINGS for seed in range(3))
+    clip = next(own for own in clips if 0.6 < heard(recognizer, own).confidence < 0.85)
+    assert heard(recognizer, clip).accepted == proven
+    assert heard(recognizer, clip, threshold=0.6).accepted
+
+
 def test_a_hurried_result_says_so(cockpit):
     clip = in_babble("set heading 135 degrees", -2)
     with hurried():

@@ -253,6 +253,15 @@ def test_a_saved_threshold_is_used_unless_another_is_stated(corpus):
         Recognizer("grammar.yaml")
 
 
+@pytest.mark.parametrize(
+    ("snr_db", "rate", "proven"), [(3, 0.9, True), (40, 0.9, False), (3, 0.01, False)]
+)
+def test_a_threshold_is_proven_in_noise_by_enough_loud_trials(corpus, snr_db, rate, proven):
+    noise = [Condition(noise="white", snr_db=snr_db)]
+    saved = run(conditions=noise, false_acceptance=rate, effort="fast").save_threshold()
+    assert json.loads(saved.read_text())["proven_in_noise"] == proven
+
+
 def test_clips_that_are_in_the_profile_are_warned_of(corpus, network):
     enroll("p", {"engine": ["engine/a.wav"]}, model=network)
     assert "1 of the clips are also in the profile" in run(profile="p").summary["warnings"][0]

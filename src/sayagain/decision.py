@@ -18,8 +18,8 @@ _PLAUSIBLE = 0.3  # the confidence that some command was said
 _NOISY_DB = 14.0
 
 
-def decide(ranking: Ranking, threshold: float | None) -> Result:
-    """`threshold` is the caller's, if they stated one."""
+def decide(ranking: Ranking, threshold: float | None, *, wary: bool = False) -> Result:
+    """`threshold` is one that was stated or saved. If `wary`, loud noise may still ask for more."""
     if ranking.obstacle:
         return _unheard(ranking.obstacle)
     if (evidence := ranking.evidence) is None:
@@ -48,7 +48,8 @@ def decide(ranking: Ranking, threshold: float | None) -> Result:
     )
     if asleep:
         return refused(result, "no_wake")
-    sure = first.confidence >= _needed(readings[0], threshold, evidence)
+    in_noise = (evidence.needed or 0) * (wary or threshold is None)
+    sure = first.confidence >= max(_needed(readings[0], threshold), in_noise)
     return result if sure else refused(result, _reason(evidence, confidences))
 
 
@@ -66,11 +67,11 @@ def refused(result: Result, reason: str) -> Result:
     )
 
 
-def _needed(reading: Reading, stated: float | None, evidence: Evidence) -> float:
+def _needed(reading: Reading, stated: float | None) -> float:
     """A stated threshold never lowers an intent's own, but 0 turns rejection off."""
     own = reading.command.threshold
     if stated is None:
-        return max(DEFAULT_THRESHOLD if own is None else own, evidence.needed or 0)
+        return DEFAULT_THRESHOLD if own is None else own
     return max(stated, own or 0) if stated else 0
 
 

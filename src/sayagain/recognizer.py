@@ -148,6 +148,7 @@ class Recognizer:
         pausing: bool = False,
     ) -> Turn:
         """For a `Listener`, which hears one utterance several times over."""
+        wary = self.grammar.wary and threshold is None and self._options["threshold"] is None
         threshold = self.threshold if threshold is None else _checked(threshold)
         snapshot, speaker = self._snapshot(selection), self._profile(profile) or self.profile
         if learn and not speaker:
@@ -158,7 +159,7 @@ class Recognizer:
             self._checked[snapshot] = takes.labels, pausing
         effort = checked_effort(effort or self.effort)
         engine = self._engine_at(effort)
-        return Turn(engine, self._array, snapshot, speaker, takes, threshold, learn, effort)
+        return Turn(engine, self._array, snapshot, speaker, takes, threshold, wary, learn, effort)
 
     def _profile(self, source: ProfileSource | None) -> Profile | None:
         if source is None or isinstance(source, Profile):

@@ -42,6 +42,7 @@ class Turn:
     profile: Profile | None
     takes: Takes
     threshold: float | None
+    wary: bool
     learn: bool
     effort: Effort
 
@@ -52,7 +53,8 @@ class Turn:
     def attempt(self, clip: Clip) -> Attempt:
         clip = self.array.combine(clip)
         ranking = self.engine.rank(clip, self.grammar, self.takes)
-        result, effort = decide(ranking, self.threshold), "fast" if ranking.shed else self.effort
+        result = decide(ranking, self.threshold, wary=self.wary)
+        effort = "fast" if ranking.shed else self.effort
         return Attempt(clip, ranking, replace(result, effort=effort, shed=ranking.shed))
 
     def warm_up(self) -> None:

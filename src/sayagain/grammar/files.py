@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from sayagain.grammar.formats.phrases import read_phrases
 from sayagain.grammar.formats.sources import Sources, decode, fault
 from sayagain.grammar.model import Grammar
 from sayagain.grammar.nodes import Node, compose
-from sayagain.grammar.saved import saved_threshold
+from sayagain.grammar.saved import with_saved_threshold
 
 GrammarSource = str | os.PathLike[str] | Grammar
 
@@ -38,7 +37,7 @@ def load_grammar(path: str | os.PathLike[str]) -> Grammar:
         grammar = _read_folder(path) if path.is_dir() else _read_file(path)
     except RecursionError as error:
         raise fault(path, 1, "brackets, rules or files nest too deeply; flatten them") from error
-    return replace(grammar, threshold=saved_threshold(path))
+    return with_saved_threshold(grammar, path)
 
 
 def with_stock_sentences(language: str, folder: Path | None = None) -> Grammar:

@@ -214,6 +214,8 @@ class Grammar:
     """The wake phrases, under the name `WAKE`. One may come before any command."""
     threshold: float | None = None
     """One that the lab saved for it, which holds unless the caller states another."""
+    wary: bool = False
+    """Whether that was never proven in loud noise, and so lowers nothing there."""
     asleep: bool = False
     """Whether a wake phrase must come first, unless the command is urgent."""
 

@@ -2,10 +2,12 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sayagain.errors import GrammarError
+from sayagain.grammar.model import Grammar
 from sayagain.writing import written
 
 FORMAT_VERSION = 1
@@ -15,15 +17,16 @@ def threshold_file(grammar: Path) -> Path:
     return Path(f"{os.path.abspath(grammar)}.threshold")
 
 
-def saved_threshold(grammar: Path) -> float | None:
-    if not (path := threshold_file(grammar)).exists():
-        return None
+def with_saved_threshold(grammar: Grammar, source: Path) -> Grammar:
+    if not (path := threshold_file(source)).exists():
+        return grammar
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT_VERSION:
             raise GrammarError(f"{path}: it is from a newer sayagain; upgrade, or delete it")
         if 0 < stored["threshold"] <= 1:
-            return float(stored["threshold"])
+            wary = stored.get("proven_in_noise") is not True
+            return replace(grammar, threshold=float(stored["threshold"]), wary=wary)
     except GrammarError:
         raise
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

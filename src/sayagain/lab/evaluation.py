@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import itertools
 import json
@@ -15,7 +16,8 @@ from typing import Any
 
 from sayagain.engines.effort import DEFAULT_EFFORT, Effort
 from sayagain.engines.names import DEFAULT_ENGINE
-from sayagain.errors import LabError, OptionError
+from sayagain.engines.sound import Sound, hear
+from sayagain.errors import AudioError, LabError, OptionError
 from sayagain.grammar.active import Selection
 from sayagain.grammar.saved import save_threshold
 from sayagain.lab import oracles
@@ -30,6 +32,7 @@ from sayagain.machine import cores
 from sayagain.signal.microphones import Array
 from sayagain.writing import File, written
 
+_SAMPLED = 50  # clips
 _BATCH = 12  # trials
 _RETRIED = 20, 0.02  # failures that the oracles hear again: so many, or that share of the trials
 _FOR_SYNTHETIC = (Condition(), Condition(noise="pink", snr_db=6))
@@ -74,10 +77,21 @@ class Evaluation:
             why = "synthesised voices cannot set one" if advice["threshold"] else "none will do"
             raise LabError(f"no threshold was saved: {why}")
         grounds = {name: self.summary[name] for name in ("engine", "model", "effort")}
-        grammar, threshold = Path(self._bench.setup.grammar), advice["threshold"]["threshold"]
-        return save_threshold(
-            grammar, threshold, false_acceptance=advice["false_acceptance"], **grounds
-        )
+        grounds["false_acceptance"] = advice["false_acceptance"]
+        grounds["proven_in_noise"] = advice["threshold"]["proven"] and self._was_noisy()
+        grammar = Path(self._bench.setup.grammar)
+        return save_threshold(grammar, advice["threshold"]["threshold"], **grounds)
+
+    def _was_noisy(self) -> bool:
+        """Whether half of the trials were in loud noise, going by a sample."""
+        bench, loud = self._bench, []
+        every = 1 + self.summary["clips"]["total"] // _SAMPLED
+        items = itertools.islice(self._corpus, 0, None, every)
+        for item, condition in itertools.product(items, bench.setup.conditions):
+            with contextlib.suppress(AudioError):
+                sound = hear(bench.degraded(item, item.clip(), condition))
+                loud += [sound.activity.very_noisy] if isinstance(sound, Sound) else []
+        return 2 * sum(loud) >= max(1, len(loud))
 
     def _clips(self) -> Iterator[tuple[Item, list[Trial]]]:
         return zip(self._corpus, self._journal, strict=True)

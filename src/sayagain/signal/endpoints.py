@@ -35,7 +35,7 @@ _EDGE_SHARE, _FULL_SHARE = 0.25, 0.6  # of the peak's rise in decibels: a word's
 _BACKGROUND = 20  # frames; a clip with fewer was cut so close that its floor is speech
 _FAINTEST_DB = 35  # under the loudest frame
 _ONE_WORD, _NOISE_SHARE = 50, 0.15  # frames that may all be speech; the background's share of more
-_MASKING_DB, _CLOSE_DB = 22.0, 5.0
+_MASKING_DB, _DROWNING_DB, _CLOSE_DB = 22.0, 19.0, 5.0
 _STRAY = 15  # frames between a word and a weaker sound that is no part of it
 
 
@@ -67,6 +67,10 @@ class Activity:
     @property
     def noisy(self) -> bool:
         return self.over_noise_db < _MASKING_DB
+
+    @property
+    def very_noisy(self) -> bool:
+        return self.over_noise_db < _DROWNING_DB
 
     @property
     def loud_s(self) -> float:

@@ -30,7 +30,6 @@ _UNLIKELY, _UNLIKELY_ONCE = -1.0, -3.0  # nats for each token, and for all
 _SLOWEST_S = 0.8  # of speech, for a token
 _IN_NOISE = {"tiny.en": "tiny.en-noisy"}  # which has a fit of its own for loud noise
 # In loud noise so many results are doubtful that, at the usual threshold, one in twenty is wrong.
-_LOUD_DB = 19.0
 _NEEDED_IN_NOISE, _SHORT_PIECES = (0.85, 0.9), 3  # for a short command, and for a longer one
 _READ = 16  # finished paths that are parsed
 
@@ -76,7 +75,7 @@ class Decoder:
         features = found.features
         belief = self._calibrations[sound.activity.noisy].probability(features)
         evidence = sound.evidence(belief, found.pieces, features)
-        if sound.activity.over_noise_db < _LOUD_DB and grammar.choices > FEW:
+        if sound.activity.very_noisy and grammar.choices > FEW:
             evidence = replace(evidence, needed=_NEEDED_IN_NOISE[len(found.pieces) > _SHORT_PIECES])
         return Ranking(
             tuple(Hypothesis(m.wordings[0], SHARPNESS * m.score) for m in meanings[:ALTERNATIVES]),
