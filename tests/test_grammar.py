@@ -252,3 +252,25 @@ def test_of_two_ways_to_write_a_gap_the_first_is_reported(grammar_of):
     assert (
         parse(grammar_of("wait {1..9:n}( |-)minutes"), "wait 5-minutes").text == "wait five minutes"
     )
+
+
+def test_a_value_may_offer_a_choice_without_brackets(grammar_of):
+    grammar = grammar_of("{n} hora", lists={"n": {"values": [{"in": "un|una", "out": 1}]}})
+    assert [parse(grammar, f"{word} hora").slots for word in ("un", "una")] == [{"n": 1}] * 2
+
+
+def test_a_large_number_in_another_language_is_read_as_it_is_reported(grammar_of):
+    grammar = grammar_of("auf {1000..9000,100:k} Kelvin", language="de")
+    assert parse(grammar, parse(grammar, "auf 3100 Kelvin").text).slots == {"k": 3100}
+
+
+def test_a_fraction_is_not_the_number_of_its_figures(grammar_of):
+    lists = {"note": {"wildcard": True}}
+    grammar = grammar_of("wait {1..20:n} hours", "wait 1/2 hours", "note {note}", lists=lists)
+    texts = "wait 12 hours", "wait 1/2 hours", "wait 1/4 hours", "note 1/2 cup of 2% milk"
+    assert [(own.accepted, own.slots) for own in (parse(grammar, text) for text in texts)] == [
+        (True, {"n": 12}),
+        (True, {}),
+        (False, {}),
+        (True, {"note": "1/2 cup of 2% milk"}),
+    ]

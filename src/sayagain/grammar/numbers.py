@@ -24,7 +24,7 @@ from sayagain.grammar.terms import (
 from sayagain.grammar.words import MAX_NUMBER, Words, plain
 
 _SCALES = ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hundred"))
-_LISTED = 1000  # in other languages, numbers below this are also known by their words
+_LISTED = 1000  # in other languages, so many numbers of a range are also known by their words
 _SOFT = keys(SOFT_BREAK, tags=(" ",))
 _BREAK = keys(BREAK, tags=(" ",))
 
@@ -137,6 +137,8 @@ class NumberTerms:
 
         def branches() -> Iterator[Term]:
             small = _part(numbers, 0, 100 if self._words.english else _LISTED)
+            if not self._words.english and len(numbers) <= _LISTED:
+                small = numbers
             yield self._named((n for n in small if n or leading), 1, "")
             for scale, name in _SCALES if self._words.english else ():
                 heads = range(1, 1000 if scale > 100 else 100 if leading else 10)

@@ -52,7 +52,9 @@ _FILLERS = {
     "de": ("äh", "ähm"),
     "fr": ("euh",),
 }
-SIGNS = "%°&+"
+SIGNS = "%°&+/"
+LOOSE_SLASH = re.compile(r"(?<!\d)/|/(?!\d)")
+"""Only between figures is a slash a sign: 1/2 is not "one two", which is 12."""
 _NUMERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _WORD = re.compile(rf"{_NUMERAL.pattern}(?:(?:st|nd|rd|th)\b)?|[{SIGNS}]|[^ .0-9{SIGNS}]+")
 _LOST_ED = re.compile(r"(?<=[a-zA-Z][^\Waeioudt])ed(?= [^\Waeiou\d])")
@@ -72,7 +74,7 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower()
     text = re.sub(r"['\u2019\u00ad\u0307]|(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"(?<!\d)\.|\.(?!\d)", " ", text)
-    kept = (c if is_symbol(c) or c in SIGNS + "." else " " for c in text)
+    kept = (c if is_symbol(c) or c in SIGNS + "." else " " for c in LOOSE_SLASH.sub(" ", text))
     return re.sub(" +", BREAK, "".join(kept))
 
 
@@ -172,6 +174,8 @@ class Words:
     def _forms(self, words: list[str]) -> tuple[int, list[str]]:
         """How many of the first words make one piece, and its spellings."""
         word = words[0]
+        if word == "/":
+            return 1, [word, BREAK]
         if _NUMERAL.fullmatch(word):
             return 1, [word, *self._spoken(word)]
         for count in range(len(words), 0, -1):

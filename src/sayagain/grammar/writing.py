@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from sayagain.grammar.places import Arc, Gap, Place
 from sayagain.grammar.terms import ANY, Tags
-from sayagain.grammar.words import SIGNS, is_symbol
+from sayagain.grammar.words import LOOSE_SLASH, SIGNS, is_symbol
 
 
 class Wrote(Enum):
@@ -93,7 +93,7 @@ class Thread(NamedTuple):
                 yield from ((Thread(a.target, Wrote.SIGN), a) for a in arcs)
         elif self.wrote is not Wrote.SIGN and char != ANY:
             yield from ((Thread(a.target, Wrote.LETTER), a) for a in arcs)
-        if ANY in exits and is_symbol(char):
+        if ANY in exits and (is_symbol(char) or (char in SIGNS and self.wrote is Wrote.FREE)):
             # Free text is made of whole words, so its spaces are exactly as written.
             for arc in exits[ANY]:
                 if (arc.gap is Gap.NONE) != (self.wrote in _SPACED):
@@ -126,4 +126,5 @@ def tidy(text: str) -> str:
     """Typed text as a network might have written it: no quotes, brackets or runs of marks."""
     text = unicodedata.normalize("NFKC", text).lower().replace("\u0307", "")
     text = "".join(c if c in PUNCTUATION + SIGNS or is_symbol(c) else " " for c in text)
+    text = LOOSE_SLASH.sub(" ", text)
     return _MARKS.sub(r"\1", " ".join(_LEADING_MARKS.sub("", text).split()))

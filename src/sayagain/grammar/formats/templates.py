@@ -73,7 +73,7 @@ def is_template(node: Node, what: str) -> bool:
         _check_brackets(text, node)
     except GrammarError:
         return False
-    return bool(re.search(r"\(.*\|.*\)|\[.+\]|<\w+>|\{[\w.,:@-]+\}", text))
+    return bool(re.search(r"\(.*\|.*\)|\w\|\w|\[.+\]|<\w+>|\{[\w.,:@-]+\}", text))
 
 
 def too_deep(node: Node) -> Exception:
