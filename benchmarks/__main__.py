@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks import (
     efforts,
+    features,
     interfaces,
     lab,
     listening,
@@ -35,6 +36,7 @@ MODULES = (
     telephone,
     serving,
     interfaces,
+    features,
     transcription,
     teams,
 )

@@ -81,7 +81,7 @@ def rows(
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            remark = not any(cells[1:]) and "".join(cells).startswith("#")
+            remark = not any(cells[1:]) and "".join(cells).startswith(("#", "```"))
             if any(cells[width:]):
                 raise fault(
                     f"{where}:{line}: the row has more cells than the header; "
